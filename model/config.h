@@ -1,0 +1,56 @@
+/* The choices and limits of the runtime. Every PE of a job reads the same ones. */
+#ifndef MODEL_CONFIG_H
+#define MODEL_CONFIG_H
+
+#include "model/flaw.h"
+
+#include <stdint.h>
+
+enum {
+    MAX_SEGMENTS = 8,
+    MAX_KEY_BYTES = 65535,
+    MIN_KEY_BYTES = 12,
+    MIN_RECEIVE_BYTES = 128,
+    MIN_FASTBOX_BYTES = 256,
+};
+
+enum exchange {
+    EXCHANGE_ALLGATHER,
+    EXCHANGE_ON_DEMAND
+};
+
+enum single_copy {
+    SINGLE_COPY_EMULATED,
+    SINGLE_COPY_CMA,
+    SINGLE_COPY_XPMEM
+};
+
+struct config {
+    int pes, nodes;
+    const struct transport *transport;
+    const struct protocol *protocol;
+    const struct allocator *allocator;
+    enum exchange exchange;
+    enum single_copy single_copy;
+    enum flaw flaw;
+
+    uint64_t register_cost_ns, unpack_cost_ns, attach_cost_ns;
+
+    uint64_t key_bytes; /* of a generic RDMA key; 0 for the transport's own lengths */
+    uint64_t receive_count, receive_bytes;
+    uint64_t key_timeout_ns; /* doubles with each retry */
+    uint64_t key_retries;
+
+    uint64_t max_outstanding;
+    uint64_t fragments_start, fragments_grow, fragments_max; /* per free list */
+    uint64_t fastbox_threshold, fastbox_bytes, fastbox_max;
+    uint64_t pool_bytes;
+};
+
+/* PEs fill nodes in equal blocks. */
+static inline int config_node_of(const struct config *config, int pe)
+{
+    return (int)((int64_t)pe * config->nodes / config->pes);
+}
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * A key-exchange protocol. It owns the exchange at start-up, the request for a missing key, when
+ * an entry appears in mkeys_cache, and its messages. docs/new-protocol.md shows how to add one.
+ */
+#ifndef MODEL_MKEY_PROTOCOL_H
+#define MODEL_MKEY_PROTOCOL_H
+
+#include "model/machine.h"
+#include "model/mkey/wire.h"
+
+enum fetch_result {
+    FETCH_OK, /* mkeys_cache has an entry */
+    FETCH_REFUSED,
+    FETCH_TIMED_OUT
+};
+
+struct protocol {
+    const char *name;
+    const struct machine *const *machines; /* NULL ends the list */
+    const char *if_stuck; /* advice for a deadlock in which a PE waits for a key, or NULL */
+
+    /* `open` runs before any message can come; `close` after the last. */
+    void (*open)(struct runtime *runtime);
+    void (*close)(struct runtime *runtime);
+
+    /* The collective part of start-up. No PE may leave it before all have entered it. */
+    void (*exchange)(struct runtime *runtime);
+
+    /* Runs on a thread whose look-up missed, and waits for the outcome. */
+    enum fetch_result (*fetch)(struct runtime *runtime, int peer, int segment);
+
+    /* Handles an OOB message. */
+    void (*receive)(struct runtime *runtime, int sender, struct wire_reader *message);
+
+    /* Reads a message only so that the reader's listener hears of its fields. It may stop early. */
+    void (*describe)(struct wire_reader *message);
+};
+
+extern const struct protocol classic_protocol, hardened_protocol;
+
+/* The default comes first; NULL ends the list. */
+extern const struct protocol *const protocols[];
+
+#endif

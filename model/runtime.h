@@ -1,0 +1,72 @@
+/*
+ * One PE's share of the runtime. A PE never looks into another's: it knows only what came in a
+ * message, or through memory that it attached.
+ */
+#ifndef MODEL_RUNTIME_H
+#define MODEL_RUNTIME_H
+
+#include "model/config.h"
+#include "model/host.h"
+#include "model/memheap/memheap.h"
+#include "model/mkey/oob.h"
+#include "model/shmem/context.h"
+#include "model/table.h"
+
+/* What the runtime takes and must have given back by the end of finalize. */
+enum resource {
+    RESOURCE_KEY,
+    RESOURCE_FRAGMENT,
+    RESOURCE_SLOT,
+    RESOURCE_COUNT
+};
+
+/* Starts zeroed, but for the first three fields. */
+struct runtime {
+    struct host *host;
+    const struct config *config;
+    int me;
+
+    struct memheap memheap;
+    struct table mkeys_cache; /* of struct cache_entry, by peer and segment */
+    struct oob oob;
+    void *protocol_state;
+
+    void *transport_state;
+    struct message_queue transport_inbox;
+    struct table completions; /* of struct completion, by tag */
+    uint64_t last_tag, last_transfer;
+
+    struct context default_context; /* heads the list of contexts */
+    int last_context_number;
+
+    struct table mailboxes;       /* collectives' messages, by tag */
+    struct table group_sequences; /* how many collectives each group has had */
+    uint64_t world_sequence;
+
+    uint64_t lock_nodes; /* their address in the private heap */
+    struct lock_claim *lock_claims;
+
+    int64_t held[RESOURCE_COUNT];
+};
+
+/* The host calls this when a message arrives. Returns true if it now waits for progress. */
+bool runtime_arrive(struct runtime *runtime, struct message *message);
+
+/*
+ * Handles the messages that wait for this PE. Every call runs it, and the host runs it for a PE
+ * that is waiting inside a call, or that has asynchronous progress.
+ */
+void runtime_progress(struct runtime *runtime);
+
+/* These bracket every library call. `value` is what the trace shows for it, or NULL. */
+void runtime_call_begin(struct runtime *runtime, const struct call *call);
+void runtime_call_end(struct runtime *runtime, const int64_t *value);
+
+void runtime_mark(struct runtime *runtime, enum mark what, int peer, uint64_t amount);
+
+static inline bool runtime_shares_node(const struct runtime *runtime, int peer)
+{
+    return config_node_of(runtime->config, runtime->me) == config_node_of(runtime->config, peer);
+}
+
+#endif

@@ -1,0 +1,56 @@
+/*
+ * Collectives travel as runtime messages, so they need no keys. The members of a group make its
+ * collective calls in one order, and a message is matched by group, call, round and sender.
+ */
+#ifndef MODEL_SHMEM_COLLECTIVE_H
+#define MODEL_SHMEM_COLLECTIVE_H
+
+#include "model/host.h"
+
+/* One member's part in one collective call. */
+struct collective {
+    struct runtime *runtime;
+    struct group group;
+    struct signature signature;
+    enum message_kind message_kind;
+    uint64_t sequence;
+    int rank; /* the caller's place in the group */
+};
+
+struct group group_world(const struct runtime *runtime);
+/* A PE's place in a group, or NONE. */
+int group_rank_of(const struct group *group, int pe);
+
+static inline int group_pe_at(const struct group *group, int rank)
+{
+    return group->start + rank * group->stride;
+}
+
+struct collective collective_enter(struct runtime *runtime, struct group group,
+                                   struct signature signature, enum message_kind message_kind);
+void collective_leave(struct collective *collective);
+
+/* Never waits. A pair of members uses each `round` at most once per call. */
+void collective_send(struct collective *collective, int to_rank, int round, const void *bytes,
+                     uint64_t size_bytes);
+/* Waits for that message. If it has another size, that is a `bad-message` finding. */
+void collective_receive(struct collective *collective, int from_rank, int round, void *bytes,
+                        uint64_t size_bytes);
+
+/*
+ * Bruck's allgather. Member r's part is offsets[r] to offsets[r + 1] of `all`, or with `offsets`
+ * NULL the r-th piece of `part_bytes`. The caller's own part must already be there.
+ */
+void collective_allgather(struct collective *collective, uint8_t *all, const uint64_t *offsets,
+                          uint64_t part_bytes);
+
+/* A whole call: returns once every member has made it. It completes no transfers. */
+void collective_sync(struct runtime *runtime, struct group group, struct signature signature);
+/* The same, after a quiet of the default context. */
+void collective_barrier(struct runtime *runtime, struct group group, struct signature signature);
+
+/* For runtime_arrive and finalize. */
+void collective_arrive(struct runtime *runtime, struct message *message);
+void collectives_stop(struct runtime *runtime);
+
+#endif

@@ -1,0 +1,26 @@
+/* A context is a stream of transfers that is ordered and completed apart from the others. */
+#ifndef MODEL_SHMEM_CONTEXT_H
+#define MODEL_SHMEM_CONTEXT_H
+
+#include "model/host.h"
+#include "model/table.h"
+
+struct context {
+    struct context *next;
+    int number; /* 0 for the default context */
+    int domain; /* atomics exclude each other only within one atomicity domain */
+    struct ledger outstanding;
+    uint64_t fence_epoch;
+    struct table keys; /* the transport's per-context cache */
+};
+
+struct context *context_create(struct runtime *runtime, int domain);
+/* Completes its transfers first. Finalize destroys those that the program left. */
+void context_destroy(struct runtime *runtime, struct context *context);
+
+/* Puts and atomics after this arrive behind those before it, per target. */
+void context_fence(struct runtime *runtime, struct context *context);
+/* Waits until every transfer started so far is complete. */
+void context_quiet(struct runtime *runtime, struct context *context);
+
+#endif

@@ -1,0 +1,43 @@
+/* A job is what can be run, any number of times: settings, and a program for the PEs. */
+#ifndef SIM_CORE_JOB_H
+#define SIM_CORE_JOB_H
+
+#include "sim/core/settings.h"
+#include "traces/support/problem.h"
+
+struct thread;
+struct world;
+
+/* A scenario's interpreter and a compiled C program each embed one of these. */
+struct program {
+    /* Optional: makes its state fresh, before any thread of a run starts. */
+    bool (*begin_run)(struct program *program, struct world *world, struct problem *problem);
+    /* The main thread of one PE, from start-up to shut-down. It may be abandoned at any wait. */
+    void (*main)(struct program *program, struct thread *thread);
+    /* Optional: runs after the last thread of a run has stopped. */
+    void (*end_run)(struct program *program, struct world *world);
+    void (*destroy)(struct program *program);
+
+    /* Optional: the thread is about to continue, after any other has run. */
+    void (*resume)(struct program *program, struct thread *thread);
+    /* Optional: memory of the program's own, to serve as a PE's first static segment. */
+    void *(*static_memory)(struct program *program, int pe);
+    /* Optional: the lasting name of the object at an address of a PE, or NULL. */
+    const char *(*name_of)(struct program *program, int pe, uint64_t address);
+
+    size_t stack_bytes;
+    bool native; /* it can write to its memory without telling the simulator */
+};
+
+struct source {
+    char *path, *text;
+};
+
+struct job {
+    struct settings settings;
+    struct program *program;
+    ARRAY(struct source) sources; /* numbered as in site_t */
+    uint32_t allowed;             /* bit k: findings of kind k do not fail the run (`allow`) */
+};
+
+#endif

@@ -1,0 +1,81 @@
+/* Running a job once. A simulator can be used for many runs, and keeps stacks and mappings. */
+#ifndef SIM_CORE_RUN_H
+#define SIM_CORE_RUN_H
+
+#include "sim/core/job.h"
+
+#include <stdatomic.h>
+
+struct chooser;
+struct simulator;
+
+enum engine_kind {
+    ENGINE_THREADS,
+    ENGINE_FIBERS
+};
+
+struct listener {
+    void (*hear)(void *context, const struct event *event);
+    void *context;
+    uint64_t kinds; /* EVENT_BIT of each kind that it wants */
+};
+#define EVENT_BIT(kind) ((uint64_t)1 << (kind))
+#define ALL_EVENTS (EVENT_BIT(EVENT_KIND_COUNT) - 1)
+
+struct run_options {
+    struct chooser *chooser; /* NULL: things happen in the order of their times */
+    const struct listener *listeners;
+    size_t listener_count;
+    /* Optional. Any thread may set it, and the run soon ends as RUN_INTERRUPTED. */
+    const atomic_bool *interrupt;
+    /* Optional: called now and then during a long run. */
+    void (*on_progress)(void *context, uint64_t steps, uint64_t time_ns);
+    void *progress_context;
+};
+
+struct finding {
+    enum finding_kind kind;
+    int pe;
+    site_t site;
+    uint64_t time_ns;
+    const char *message;
+};
+
+struct observation {
+    int pe;
+    const char *name;
+    int64_t value;
+};
+
+enum run_end {
+    RUN_FINISHED, /* every thread ended, or the program asked to exit */
+    RUN_FAILED,   /* the last finding ended it */
+    RUN_INTERRUPTED,
+    RUN_ABANDONED /* the chooser had seen enough */
+};
+
+/* Valid until the simulator's next run. */
+struct run_result {
+    enum run_end end;
+    uint64_t time_ns, steps;
+    uint64_t ops, messages, message_counts[MESSAGE_KIND_COUNT];
+    uint64_t key_hits, key_misses;
+    uint64_t key_wire_bytes;  /* sent in rkey_* and modex messages */
+    uint64_t key_cache_bytes; /* of peers' keys, over all PEs: see docs/protocol.md */
+    ARRAY(struct finding) findings;
+    ARRAY(struct observation) observations; /* in the order in which they were made */
+};
+
+/* The job must outlive the simulator. */
+struct simulator *simulator_create(struct job *job, enum engine_kind engine);
+void simulator_destroy(struct simulator *simulator);
+
+/* NULL, with a problem, if the machine or a limit did not allow the run. Findings are a result. */
+const struct run_result *simulator_run(struct simulator *simulator,
+                                       const struct run_options *options, struct problem *problem);
+
+/* Reads a PE's symmetric memory as the last run left it. False if the range is not there. */
+bool simulator_peek(const struct simulator *simulator, int pe, int segment, uint64_t offset,
+                    void *bytes, uint64_t size_bytes);
+
+#endif

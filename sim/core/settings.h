@@ -1,0 +1,82 @@
+/* Everything about a run that a scenario or the command line can set. */
+#ifndef SIM_CORE_SETTINGS_H
+#define SIM_CORE_SETTINGS_H
+
+#include "model/config.h"
+#include "model/memheap/memheap.h"
+#include "traces/support/alloc.h"
+
+enum {
+    MAX_PES = 65536
+};
+/* Bounds that keep address and time arithmetic far from overflow. */
+#define MAX_SEGMENT_BYTES ((uint64_t)64 << 30)
+#define MAX_TIME_NS ((uint64_t)1 << 62)
+
+enum progress {
+    PROGRESS_MANUAL,
+    PROGRESS_ASYNC
+};
+enum layout {
+    LAYOUT_ASLR,
+    LAYOUT_SAME,
+    LAYOUT_RANDOM
+};
+enum races {
+    RACES_ON,
+    RACES_OFF,
+    RACES_STRICT
+};
+
+/* `link A B latency T` */
+struct link {
+    int from, to;
+    uint64_t latency_ns;
+};
+
+struct fault {
+    enum fault_kind kind;
+    enum message_kind message; /* drop, duplicate, corrupt, delay */
+    int from, to;              /* the same four; NONE matches any PE */
+    int pe;                    /* refuse, crash, attach, register */
+    uint64_t nth;              /* 0: every match */
+    uint64_t time_ns;          /* delay: by how much; crash: when */
+    int64_t byte;              /* corrupt: the payload byte to invert, or NONE for the last */
+    int line;
+};
+
+/* A PE whose memory differs from the rest. */
+struct pe_plan {
+    int pe;
+    struct memory_plan plan;
+};
+
+struct settings {
+    char *title; /* or NULL */
+    struct config config;
+    struct memory_plan plan;
+    ARRAY(struct pe_plan) pe_plans;
+    enum progress progress;
+    enum layout layout;
+    enum races races;
+
+    uint64_t latency_ns, node_latency_ns, overhead_ns, jitter_ns;
+    uint64_t bandwidth_bits_per_s; /* 0: unlimited */
+    uint64_t seed;
+    ARRAY(struct link) links;
+    ARRAY(struct fault) faults;
+
+    uint64_t max_steps;        /* a run that takes more is a livelock */
+    uint64_t max_memory_bytes; /* for messages and the runtime's bookkeeping */
+    uint64_t max_trace_bytes;
+};
+
+static inline const struct memory_plan *settings_plan_of(const struct settings *settings, int pe)
+{
+    for (size_t i = 0; i < settings->pe_plans.count; i++)
+        if (settings->pe_plans.items[i].pe == pe)
+            return &settings->pe_plans.items[i].plan;
+    return &settings->plan;
+}
+
+#endif

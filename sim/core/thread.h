@@ -1,0 +1,95 @@
+/*
+ * A simulated thread, as the program that runs on it sees it. Library calls go straight to the
+ * model (model/shmem/shmem.h); this is everything else that a program can do.
+ */
+#ifndef SIM_CORE_THREAD_H
+#define SIM_CORE_THREAD_H
+
+#include "model/runtime.h"
+
+struct world;
+
+struct thread {
+    struct world *world;
+    struct host *host;
+    struct runtime *runtime;
+    int pe;
+    int number;  /* within its PE; the main thread is 0 */
+    site_t site; /* the program keeps this current; events and findings carry it */
+    void *local; /* the program's own */
+};
+
+/* Memory that is not symmetric has addresses of the program's choosing, from here up. */
+#define PRIVATE_BASE ((uint64_t)0x7ffc << 48)
+
+/* The thread whose stack is in use, or NULL between runs. Handlers borrow a thread's stack. */
+struct thread *world_running_thread(const struct world *world);
+/* Ends the run at once, with no finding. */
+_Noreturn void world_exit(struct world *world);
+
+struct thread *thread_spawn(struct thread *parent, void (*main)(struct thread *thread),
+                            void *local);
+void thread_join(struct thread *thread, struct thread *other);
+/* As if its main function had returned. */
+_Noreturn void thread_exit(struct thread *thread);
+/* The lowest address of its stack, for telling an overflow from other crashes. */
+const void *thread_stack_limit(const struct thread *thread);
+
+uint64_t thread_now_ns(const struct thread *thread);
+/* Spends time outside the library. */
+void thread_compute(struct thread *thread, uint64_t duration_ns);
+/* Counts work towards the livelock limit, and notices an interrupt. Every loop must call it. */
+void thread_count_step(struct thread *thread);
+
+/*
+ * A plain load or store is about to happen, in this PE's memory or memory that it attached. Other
+ * threads may run first. Returns where the bytes are, or NULL if the range is not mapped or is
+ * private. After a store, call thread_stored before the thread next waits or yields.
+ */
+void *thread_access(struct thread *thread, uint64_t address, uint64_t size_bytes,
+                    enum access_kind kind);
+void thread_stored(struct thread *thread, uint64_t address, uint64_t size_bytes);
+/*
+ * Whether private memory can be raced on now: the PE has several threads, or has lent a buffer to
+ * a non-blocking call since it last had every context quiet. If not, thread_access can be skipped.
+ */
+bool thread_private_is_shared(const struct thread *thread);
+
+/* What a thread did before a release happens before what any does after a later acquire. */
+void thread_release(struct thread *thread, uint64_t name);
+void thread_acquire(struct thread *thread, uint64_t name);
+
+/* ---- Polling ---- */
+
+/* A location that a loop keeps reading, and what it read. */
+struct polled {
+    int pe;              /* whose memory */
+    uint64_t address;    /* as the polling thread sees the object: symmetric, attached or private */
+    uint64_t size_bytes; /* at most 8 */
+    uint64_t value;
+    const void *private_bytes; /* where it is, if it is private */
+};
+
+enum poll_flags {
+    POLL_PROGRESS = 1, /* the loop makes library calls, so its PE handles messages */
+    POLL_CERTAIN = 2   /* the loop cannot end until one of the locations changes */
+};
+
+/*
+ * Waits until one of the locations is written, unless one already differs from what was read. A
+ * poller that is not certain also continues when time has moved on a little, or in a search when
+ * nothing else can happen. Returns whether something was written.
+ */
+bool thread_poll(struct thread *thread, const struct polled *locations, size_t count,
+                 unsigned flags);
+/* False in a search, a replay or `step`, where a poller should wait at once. */
+bool thread_is_timed(const struct thread *thread);
+
+/* ---- Telling the user. To fail, use host_fail(thread->host, ...). ---- */
+
+void thread_print(struct thread *thread, const char *line);
+void thread_note(struct thread *thread, const char *text);
+/* The name is lasting. */
+void thread_observe(struct thread *thread, const char *name, int64_t value);
+
+#endif

@@ -1,0 +1,55 @@
+/* Searching the orders in which a job's steps can happen. */
+#ifndef SIM_EXPLORE_EXPLORE_H
+#define SIM_EXPLORE_EXPLORE_H
+
+#include "sim/core/run.h"
+
+struct explore_options {
+    uint64_t faults;        /* how many may be placed in one schedule */
+    uint64_t random;        /* sample this many schedules; 0 to cover them all */
+    uint64_t max_schedules; /* 0: no limit */
+    int shard, shard_count; /* take part `shard`, counted from 0; a count of 0 means the whole */
+    bool unreduced;         /* try every order, even of steps that share nothing */
+    bool keep_going;        /* do not stop at a finding that is not allowed */
+    enum engine_kind engine;
+
+    /* These hear every schedule's events. */
+    const struct listener *listeners;
+    size_t listener_count;
+    const atomic_bool *interrupt; /* or NULL */
+    /* Optional: called now and then. */
+    void (*on_progress)(void *context, uint64_t schedules, size_t outcomes);
+    void *progress_context;
+};
+
+/* What one finished run observed, sorted by PE and name. */
+struct outcome {
+    ARRAY(struct observation) observations;
+};
+
+/* Why a search did not cover every order. */
+enum explore_gap {
+    GAP_NONE,
+    GAP_FINDING,
+    GAP_SAMPLED,
+    GAP_SHARD,
+    GAP_MAX_SCHEDULES,
+    GAP_TOO_DEEP, /* a schedule had more steps than the search can compare */
+    GAP_POLLING,  /* a loop was held back as if it polled, but then ended by itself */
+    GAP_INTERRUPTED
+};
+
+struct explore_result {
+    enum explore_gap gap;
+    uint64_t schedules;
+    ARRAY(struct outcome) outcomes; /* distinct, and sorted */
+    ARRAY(struct finding) findings; /* one of each kind, PE and line; allowed ones too */
+    char *replay; /* a short schedule for the first finding that is not allowed, or NULL */
+};
+
+/* False only with a problem. The result is freed either way, and must not outlive the job. */
+bool explore(struct job *job, const struct explore_options *options, struct explore_result *result,
+             struct problem *problem);
+void explore_result_free(struct explore_result *result);
+
+#endif

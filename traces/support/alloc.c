@@ -1,0 +1,31 @@
+#include "traces/support/alloc.h"
+
+#include "traces/support/problem.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *block)
+{
+    if (!block) {
+        fputs("pgasim: error: out of memory (is there a limit? see `ulimit -v`)\n", stderr);
+        exit(STATUS_ENVIRONMENT);
+    }
+    return block;
+}
+
+void *alloc_zeroed(size_t count, size_t size_bytes)
+{
+    return checked(calloc(count ? count : 1, size_bytes ? size_bytes : 1));
+}
+
+void *alloc_resize(void *block, size_t count, size_t size_bytes)
+{
+    return checked(reallocarray(block, count ? count : 1, size_bytes ? size_bytes : 1));
+}
+
+char *alloc_string(const char *string)
+{
+    return checked(strdup(string));
+}

@@ -1,0 +1,137 @@
+#include "traces/support/text.h"
+
+#include "traces/support/alloc.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *reserve(struct text *text, size_t more)
+{
+    if (text->length + more >= text->capacity) {
+        text->capacity = (text->length + more) * 2 + 32;
+        text->bytes = alloc_resize(text->bytes, text->capacity, 1);
+    }
+    return text->bytes + text->length;
+}
+
+void text_add_bytes(struct text *text, const void *bytes, size_t length)
+{
+    char *end = reserve(text, length);
+    if (length > 0)
+        memcpy(end, bytes, length);
+    end[length] = '\0';
+    text->length += length;
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_vformat(struct text *text, const char *format, va_list arguments)
+{
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    if (length < 0)
+        return;
+    vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
+    text->length += (size_t)length;
+}
+
+void text_format(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, format, arguments);
+    va_end(arguments);
+}
+
+size_t utf8_decode(const char *string, uint32_t *code_point)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)string;
+    *code_point = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+        return 0;
+    size_t length = 2 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t value = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3FU);
+    }
+    if (value < smallest[length] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
+        return 0;
+    *code_point = value;
+    return length;
+}
+
+/* XML forbids U+FFFE and U+FFFF as it does control characters. */
+static bool is_printable(uint32_t code_point)
+{
+    if (code_point < 0x20)
+        return code_point == '\n' || code_point == '\t';
+    return (code_point < 0x7F || code_point > 0x9F) && code_point != 0xFFFE && code_point != 0xFFFF;
+}
+
+void text_add_printable(struct text *text, const char *string)
+{
+    while (*string) {
+        uint32_t code_point;
+        size_t length = utf8_decode(string, &code_point);
+        if (length > 0 && is_printable(code_point)) {
+            text_add_bytes(text, string, length);
+            string += length;
+        } else {
+            text_format(text, "\\x%02x", (unsigned char)*string++);
+        }
+    }
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->length > 0 ? text->bytes : "";
+}
+
+void text_clear(struct text *text)
+{
+    text->length = 0;
+}
+
+void text_free(struct text *text)
+{
+    free(text->bytes);
+    *text = (struct text){0};
+}
+
+struct phrase format_time(uint64_t time_ns)
+{
+    static const char *const units[] = {"us", "ms", "s"};
+    uint64_t thousandths = time_ns;
+    size_t unit = 0;
+    for (; unit < 2 && thousandths >= 1000000; unit++)
+        thousandths /= 1000;
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 ".%03" PRIu64 " %s", thousandths / 1000,
+             thousandths % 1000, units[unit]);
+    return phrase;
+}
+
+struct phrase format_size(uint64_t size_bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    double size = (double)size_bytes;
+    size_t unit = 0;
+    for (; unit < 4 && size >= 1024; unit++)
+        size /= 1024;
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.4g %s", size, units[unit]);
+    return phrase;
+}

@@ -1,0 +1,45 @@
+/* A growing string, and the ways in which times, sizes and users' text are written into it. */
+#ifndef TRACES_SUPPORT_TEXT_H
+#define TRACES_SUPPORT_TEXT_H
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts as {0}. */
+struct text {
+    char *bytes;
+    size_t length, capacity;
+};
+
+void text_add(struct text *text, const char *string);
+void text_add_bytes(struct text *text, const void *bytes, size_t length);
+__attribute__((format(printf, 2, 3))) void text_format(struct text *text, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const char *format,
+                                                        va_list arguments);
+
+/*
+ * Adds a user's text as valid UTF-8 that cannot steer a terminal or break a picture: control
+ * characters other than newline and tab, and bytes that are not UTF-8, are spelled \xNN.
+ */
+void text_add_printable(struct text *text, const char *string);
+
+/* Never NULL. Valid until the text changes. */
+const char *text_string(const struct text *text);
+void text_clear(struct text *text);
+void text_free(struct text *text);
+
+/* The length of the well-formed UTF-8 character that starts `string`, or 0 if there is none. */
+size_t utf8_decode(const char *string, uint32_t *code_point);
+
+/* A few words returned by value, for use as format_time(t).text inside one expression. */
+struct phrase {
+    char text[40];
+};
+
+/* "3.000 us", "12.500 ms" */
+struct phrase format_time(uint64_t time_ns);
+/* "113 B", "4 KiB", "1.5 MiB" */
+struct phrase format_size(uint64_t size_bytes);
+
+#endif
