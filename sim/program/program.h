@@ -1,0 +1,35 @@
+/* OpenSHMEM programs in C: from source files, or from what `pgasim cc` made, to a job. */
+#ifndef SIM_PROGRAM_PROGRAM_H
+#define SIM_PROGRAM_PROGRAM_H
+
+#include "sim/core/job.h"
+
+/* Nothing in it need outlive program_load. */
+struct program_request {
+    /* C sources, objects and archives to build; or one file that `pgasim cc` linked. */
+    const char *const *files;
+    size_t file_count;
+    /* Words for the compiler, in order, such as "-Iinclude", "-D", "N=4" and "-lm". */
+    const char *const *options;
+    size_t option_count;
+    /* What main gets after argv[0]. */
+    const char *const *arguments;
+    size_t argument_count;
+    /* The user set heap-size, which then wins over SHMEM_SYMMETRIC_SIZE. */
+    bool heap_size_given;
+};
+
+/*
+ * Whether a file is for program_load, and so no scenario: by its ending (.c, .o, .a, and those of
+ * C++ and Fortran, which get an explanation), or by the first bytes of an executable.
+ */
+bool program_recognizes(const char *path);
+
+/*
+ * Builds and checks the program; the compiler's messages go to stderr. Call it once the settings
+ * are final. It sets job->program, appends the sources to job->sources, and fills in the static
+ * segments and heap size of settings.plan and of every settings.pe_plans.
+ */
+bool program_load(struct job *job, const struct program_request *request, struct problem *problem);
+
+#endif
