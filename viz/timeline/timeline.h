@@ -1,0 +1,57 @@
+/*
+ * The timeline: a lifeline per PE, time running down. It is loaded from a trace once, and then
+ * drawn as DOT or written as text.
+ *
+ * In SVG, every shape and label of a row of the trace has the class NAME-ID, where NAME is op,
+ * message, wait, key, store, mark, fault, note, output, observation or finding and ID is the row's
+ * id. The first such shape has it as its id too.
+ */
+#ifndef VIZ_TIMELINE_TIMELINE_H
+#define VIZ_TIMELINE_TIMELINE_H
+
+#include "traces/support/alloc.h"
+#include "traces/support/problem.h"
+#include "traces/support/text.h"
+
+struct trace;
+struct timeline;
+
+/* Starts as {0}, which gives the whole run as far as it makes a readable picture. */
+struct timeline_options {
+    const char *pes;   /* such as "0,4..7", or NULL */
+    const char *kinds; /* such as "key,get", or NULL */
+    uint64_t from_ns, to_ns;
+    bool has_to;
+    int64_t from_seq;  /* starts at this event: timeline_next_seq of the part before */
+    bool unfold;       /* shows start-up and shut-down */
+    size_t max_events; /* 0 for the default */
+    bool bare;         /* leaves out the title and the advice on how to see the rest */
+};
+
+/* Where an event was drawn: in points from the picture's top, which are the units of its SVG. */
+struct timeline_anchor {
+    int64_t seq;
+    double y;
+};
+typedef ARRAY(struct timeline_anchor) timeline_anchors;
+
+/* NULL if there is a problem. */
+struct timeline *timeline_load(struct trace *trace, const struct timeline_options *options,
+                               struct problem *problem);
+void timeline_free(struct timeline *timeline);
+
+/* The first event that max_events left out, or 0 if none was. */
+int64_t timeline_next_seq(const struct timeline *timeline);
+
+/* What was left out for size and how to see it, a sentence a line; "" if nothing was. */
+const char *timeline_advice(const struct timeline *timeline);
+
+/*
+ * Appends the DOT. `anchors`, if not NULL, gets the drawn events in rising order of seq and y; one
+ * that is not among them belongs at the last anchor before it.
+ */
+void timeline_draw(const struct timeline *timeline, struct text *dot, timeline_anchors *anchors);
+
+void timeline_write(const struct timeline *timeline, struct text *text);
+
+#endif
