@@ -1,0 +1,98 @@
+/*
+ * Loading what the user wants to run: a scenario file, a C program or the output of `pgasim cc`.
+ * Each becomes a job, with whatever the file expects of it as plain data.
+ */
+#ifndef SIM_SCENARIO_SCENARIO_H
+#define SIM_SCENARIO_SCENARIO_H
+
+#include "model/shmem/shmem.h"
+#include "sim/explore/explore.h"
+#include "traces/support/text.h"
+
+struct string_list {
+    const char *const *items;
+    size_t count;
+};
+
+/* Starts as {0}. Nothing in it need outlive the call that loads. */
+struct load_options {
+    /* "KEY=VALUE" each; `--pes 4` is "pes=4" and `--seed 7` is "seed=7". The last of a key wins. */
+    struct string_list overrides;
+    /* 0: the file as written. n: its n-th variant, with only that variant's expectations. */
+    size_t variant;
+    /* Optional: the file that gives settings, faults, allows, expectations and variants instead. */
+    const char *key_path;
+
+    /* For C programs only. */
+    struct string_list arguments;      /* argv[1] on */
+    struct string_list compiler_words; /* -I, -D, -l and the like, and further sources */
+};
+
+enum expectation_kind {
+    EXPECT_MEMORY,        /* the word that scenario_locate finds, compared with `value` */
+    EXPECT_COUNT,         /* how many messages of kind `message`, compared with `value` */
+    EXPECT_TIME,          /* the run's length in nanoseconds, compared with `value` */
+    EXPECT_SQL,           /* the one number that the query `text` gives, compared with `value` */
+    EXPECT_FINDING,       /* one of kind `finding`, whose message holds `text` unless it is NULL */
+    EXPECT_EXPLORE_CLEAN, /* a search with `faults` completes, and finds only what is allowed */
+    EXPECT_EXPLORE_FINDS, /* a search with `faults` finds one of kind `finding` */
+    EXPECT_OUTCOMES       /* a search completes, and scenario_outcomes_match; at most one a file */
+};
+
+struct expectation {
+    enum expectation_kind kind;
+    const char *path;    /* of the file that it is written in */
+    int line;            /* in that file */
+    const char *written; /* the statement, from "expect" on */
+
+    enum comparison comparison;
+    int64_t value;
+    const char *text;
+    enum message_kind message;
+    enum finding_kind finding;
+    uint64_t faults;
+
+    /* EXPECT_MEMORY */
+    int pe;
+    size_t object;
+    uint64_t index;
+};
+
+struct variant {
+    int line;
+    const char *label; /* its settings, such as "protocol=hardened pes=3" */
+    /* From `expect error "..."`, else NULL: loading it must fail, with this in the message. */
+    const char *expected_error;
+};
+
+struct scenario {
+    struct job job;
+    ARRAY(struct expectation) expectations;
+    ARRAY(struct variant) variants;     /* all that the file has, whichever was loaded */
+    ARRAY(struct outcome) outcomes;     /* of the `expect outcome` lines */
+    struct script *script, *key_script; /* the parsed files, which own the strings above */
+};
+
+/* NULL, with a problem, if the input is bad or the machine did not allow it. */
+struct scenario *scenario_load(const char *path, const struct load_options *options,
+                               struct problem *problem);
+/* The same for scenario text that is already in memory. `path` is what messages call it. */
+struct scenario *scenario_load_text(const char *path, const char *text, size_t size_bytes,
+                                    const struct load_options *options, struct problem *problem);
+void scenario_free(struct scenario *scenario);
+
+/*
+ * Where the last run kept the 8-byte word of an EXPECT_MEMORY, for simulator_peek on the
+ * expectation's PE. False, adding the reason to `why`, if the run never had such a word.
+ */
+bool scenario_locate(const struct scenario *scenario, const struct expectation *expectation,
+                     int *segment, uint64_t *offset, struct text *why);
+
+/* Whether a search saw exactly the expected outcomes. If not, adds the differences to `why`. */
+bool scenario_outcomes_match(const struct scenario *scenario, const struct explore_result *result,
+                             struct text *why);
+
+/* Whether `actual` stands to the expectation's value as its comparison asks. */
+bool expectation_accepts(const struct expectation *expectation, int64_t actual);
+
+#endif
