@@ -7,14 +7,11 @@
 #ifndef VIZ_STATES_H
 #define VIZ_STATES_H
 
-#include "traces/support/problem.h"
-#include "traces/support/text.h"
+#include "viz/view.h"
 
-struct trace;
-
-/* Appends the DOT. `bare` leaves out the title and the counts. */
-bool states_draw(struct trace *trace, bool bare, struct text *dot, struct problem *problem);
-
-bool states_write(struct trace *trace, struct text *text, struct problem *problem);
+bool states_draw(struct trace *trace, const struct view_options *options, struct text *dot,
+                 struct problem *problem);
+bool states_write(struct trace *trace, const struct view_options *options, struct text *text,
+                  struct problem *problem);
 
 #endif

@@ -10,23 +10,9 @@
 #define VIZ_TIMELINE_TIMELINE_H
 
 #include "traces/support/alloc.h"
-#include "traces/support/problem.h"
-#include "traces/support/text.h"
+#include "viz/view.h"
 
-struct trace;
 struct timeline;
-
-/* Starts as {0}, which gives the whole run as far as it makes a readable picture. */
-struct timeline_options {
-    const char *pes;   /* such as "0,4..7", or NULL */
-    const char *kinds; /* such as "key,get", or NULL */
-    uint64_t from_ns, to_ns;
-    bool has_to;
-    int64_t from_seq;  /* starts at this event: timeline_next_seq of the part before */
-    bool unfold;       /* shows start-up and shut-down */
-    size_t max_events; /* 0 for the default */
-    bool bare;         /* leaves out the title and the advice on how to see the rest */
-};
 
 /* Where an event was drawn: in points from the picture's top, which are the units of its SVG. */
 struct timeline_anchor {
@@ -36,7 +22,7 @@ struct timeline_anchor {
 typedef ARRAY(struct timeline_anchor) timeline_anchors;
 
 /* NULL if there is a problem. */
-struct timeline *timeline_load(struct trace *trace, const struct timeline_options *options,
+struct timeline *timeline_load(struct trace *trace, const struct view_options *options,
                                struct problem *problem);
 void timeline_free(struct timeline *timeline);
 
@@ -47,8 +33,8 @@ int64_t timeline_next_seq(const struct timeline *timeline);
 const char *timeline_advice(const struct timeline *timeline);
 
 /*
- * Appends the DOT. `anchors`, if not NULL, gets the drawn events in rising order of seq and y; one
- * that is not among them belongs at the last anchor before it.
+ * Appends the DOT. `anchors`, if not NULL, gets the drawn events in rising order of seq. Within
+ * one instant, y rises only for each PE.
  */
 void timeline_draw(const struct timeline *timeline, struct text *dot, timeline_anchors *anchors);
 

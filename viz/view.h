@@ -1,0 +1,24 @@
+/* What every view of a trace shares: the part of the run that the user asks to see. */
+#ifndef VIZ_VIEW_H
+#define VIZ_VIEW_H
+
+#include "traces/support/problem.h"
+#include "traces/support/text.h"
+
+struct trace;
+
+/* Starts as {0}, which gives the whole run as far as it makes a readable picture. */
+struct view_options {
+    const char *pes;   /* such as "0,4..7", or NULL */
+    const char *kinds; /* such as "key,get", or NULL */
+    int64_t from_ns, to_ns;
+    bool has_to;
+    int64_t from_seq;    /* the timeline starts at this event; see timeline_next_seq */
+    bool unfold;         /* shows start-up and shut-down */
+    size_t max_events;   /* of the timeline; 0 for the default */
+    int64_t op;          /* the call whose address the memory view translates, or 0 */
+    const char *machine; /* the one state machine to show, or NULL */
+    bool bare;           /* for embedding: no title, no counts, no advice on seeing the rest */
+};
+
+#endif
