@@ -102,7 +102,7 @@ CREATE TABLE waits (
     reason TEXT,        -- see WAIT_REASONS in model/event.h; 'compute' is time outside the library
     peer INTEGER, start_ns INTEGER,
     end_ns INTEGER,     -- NULL if it never ended
-    line INTEGER, file INTEGER, seq INTEGER
+    line INTEGER, file INTEGER, seq INTEGER, end_seq INTEGER
 );
 
 -- Symmetric memory was written: by a local store (op is NULL) or by a call's data landing.
@@ -158,3 +158,9 @@ CREATE TABLE blocked (
     peer INTEGER,       -- NULL if any PE could end the wait
     description TEXT
 );
+
+-- For finding what was under way at some moment without a scan. A row of ops, messages or waits is
+-- listed here if 1,024 more rows of its table began before it ended; fewer than 2^reach did.
+CREATE TABLE long_rows (
+    name TEXT, reach INTEGER, id INTEGER, PRIMARY KEY (name, reach, id)
+) WITHOUT ROWID;

@@ -1,0 +1,46 @@
+/* The table of commands. */
+#include "sim/cli/command.h"
+
+#include "model/machine.h"
+#include "traces/support/file.h"
+#include "traces/support/suggest.h"
+
+#include <string.h>
+
+#define AS_COMMAND(name) &name##_command,
+static const struct command *const commands[] = {COMMANDS(AS_COMMAND)};
+
+const struct command *command_at(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i] && index-- == 0)
+            return commands[i];
+    return NULL;
+}
+
+const struct command *command_find(const char *name, struct problem *problem)
+{
+    struct suggestion suggestion = {.word = name};
+    const struct command *command;
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        if (strcmp(command->name, name) == 0)
+            return command;
+        suggestion_consider(&suggestion, command->name);
+    }
+    const char *ending = path_ending(name);
+    if (strcmp(ending, ".scn") == 0 || strcmp(ending, ".c") == 0)
+        problem_set(problem, STATUS_BAD_INPUT, "a command must come first, as in: pgasim run %s",
+                    name);
+    problem_set(problem, STATUS_BAD_INPUT, "unknown %s '%s'%s\n`pgasim --help` lists the commands.",
+                name[0] == '-' ? "option" : "command", name, suggestion_hint(&suggestion).text);
+    return NULL;
+}
+
+const struct command_option *command_option_at(const struct command *command, size_t index)
+{
+    for (size_t table = 0; table < MAX_OPTION_TABLES && command->options[table]; table++)
+        for (const struct command_option *option = command->options[table]; option->name; option++)
+            if (index-- == 0)
+                return option;
+    return NULL;
+}

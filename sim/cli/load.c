@@ -1,0 +1,137 @@
+#include "sim/cli/load.h"
+
+#include "traces/support/quote.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct command_option setting_options[] = {
+    {.name = "pes", OPTION_TEXT, "N", "the number of PEs"},
+    {.name = "seed", OPTION_TEXT, "N", "the seed of jitter and address layout"},
+    {.name = "set",
+     OPTION_TEXT,
+     "KEY=VALUE",
+     "override a setting; may be repeated (see `pgasim help settings`)"},
+    {0},
+};
+
+const struct command_option c_options[] = {
+    {.name = "include-dir", OPTION_PATH, "DIR", "C: look for headers here too", 'I'},
+    {.name = "define", OPTION_TEXT, "NAME[=VALUE]", "C: define a macro", 'D'},
+    {.name = "library", OPTION_TEXT, "NAME", "C: link with a library", 'l'},
+    {.name = "library-dir", OPTION_PATH, "DIR", "C: look for libraries here too", 'L'},
+    {0},
+};
+
+const struct command_option engine_options[] = {
+    {.name = "engine",
+     OPTION_CHOICE,
+     "threads|fibers",
+     "what PEs run on; both give the same result, and fibers are faster"},
+    {0},
+};
+
+static bool is_in(const struct command_option *table, const struct command_option *option)
+{
+    while (table->name && table != option)
+        table++;
+    return table == option;
+}
+
+void overrides_add(struct overrides *overrides, const char *key, const char *value)
+{
+    struct text setting = {0};
+    text_format(&setting, "%s=%s", key, value);
+    *ARRAY_PUSH(overrides->settings) = setting.bytes;
+}
+
+void overrides_read(struct overrides *overrides, const struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        if (strcmp(given->option->name, "set") == 0)
+            *ARRAY_PUSH(overrides->settings) = alloc_string(given->text);
+        else if (is_in(setting_options, given->option))
+            overrides_add(overrides, given->option->name, given->text);
+    }
+}
+
+struct string_list overrides_list(const struct overrides *overrides)
+{
+    return (struct string_list){(const char *const *)overrides->settings.items,
+                                overrides->settings.count};
+}
+
+void overrides_free(struct overrides *overrides)
+{
+    for (size_t i = 0; i < overrides->settings.count; i++)
+        free(overrides->settings.items[i]);
+    free(overrides->settings.items);
+}
+
+struct scenario *load_scenario_with(const struct arguments *arguments,
+                                    const struct overrides *overrides, struct problem *problem)
+{
+    ARRAY(char *) words = {0};
+    for (size_t i = 1; i < arguments->operands.count; i++) {
+        struct text word = {0};
+        const char *source = arguments->operands.items[i];
+        text_format(&word, "%s%s", source[0] == '-' ? "./" : "", source);
+        *ARRAY_PUSH(words) = word.bytes;
+    }
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        if (!is_in(c_options, given->option))
+            continue;
+        struct text word = {0};
+        text_format(&word, "-%c%s", given->option->letter, given->text);
+        *ARRAY_PUSH(words) = word.bytes;
+    }
+    struct load_options options = {
+        .overrides = overrides_list(overrides),
+        .arguments = {arguments->passed.items, arguments->passed.count},
+        .compiler_words = {(const char *const *)words.items, words.count},
+    };
+    struct scenario *scenario = scenario_load(arguments->operands.items[0], &options, problem);
+    for (size_t i = 0; i < words.count; i++)
+        free(words.items[i]);
+    free(words.items);
+    return scenario;
+}
+
+struct scenario *load_scenario(const struct arguments *arguments, struct problem *problem)
+{
+    struct overrides overrides = {0};
+    overrides_read(&overrides, arguments);
+    struct scenario *scenario = load_scenario_with(arguments, &overrides, problem);
+    overrides_free(&overrides);
+    return scenario;
+}
+
+enum engine_kind load_engine(const struct arguments *arguments, enum engine_kind fallback)
+{
+    _Static_assert(ENGINE_THREADS == 0 && ENGINE_FIBERS == 1, "the order of the choices");
+    return (enum engine_kind)option_number(arguments, "engine", fallback);
+}
+
+void load_add_words(struct text *command, const struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        text_add(command, " ");
+        quote_shell_path(command, arguments->operands.items[i]);
+    }
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        if (is_in(c_options, given->option))
+            text_format(command, " -%c", given->option->letter);
+        else if (is_in(setting_options, given->option))
+            text_format(command, " --%s ", given->option->name);
+        else
+            continue;
+        quote_shell(command, given->text);
+    }
+    for (size_t i = 0; i < arguments->passed.count; i++) {
+        text_add(command, i == 0 ? " -- " : " ");
+        quote_shell(command, arguments->passed.items[i]);
+    }
+}

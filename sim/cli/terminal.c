@@ -1,0 +1,136 @@
+#include "sim/cli/terminal.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <uv.h>
+
+#define PROGRESS_DELAY_NS 500000000U
+#define PROGRESS_PERIOD_NS 100000000U
+
+static struct {
+    uint64_t due_ns; /* 0 before the first call */
+    bool visible;
+} progress;
+
+static bool is_terminal(FILE *stream)
+{
+    static enum {
+        UNKNOWN,
+        YES,
+        NO
+    } answers[2];
+    size_t which = stream == stderr;
+    if (answers[which] == UNKNOWN)
+        answers[which] = uv_guess_handle(fileno(stream)) == UV_TTY ? YES : NO;
+    return answers[which] == YES;
+}
+
+static bool takes_escapes(FILE *stream)
+{
+    const char *type = getenv("TERM");
+    return is_terminal(stream) && !(type && strcmp(type, "dumb") == 0);
+}
+
+bool terminal_has_colour(FILE *stream)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return takes_escapes(stream) && !(refusal && *refusal);
+}
+
+int terminal_columns(FILE *stream)
+{
+    struct winsize size;
+    if (!is_terminal(stream))
+        return 0;
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+static void write_printable(FILE *stream, const char *string)
+{
+    struct text printable = {0};
+    text_add_printable(&printable, string);
+    fputs(text_string(&printable), stream);
+    text_free(&printable);
+}
+
+void terminal_print(FILE *stream, enum style style, const char *format, ...)
+{
+    static const char *const codes[] = {[STYLE_BOLD] = "1",
+                                        [STYLE_DIM] = "2",
+                                        [STYLE_GOOD] = "1;32",
+                                        [STYLE_WARNING] = "1;33",
+                                        [STYLE_BAD] = "1;31"};
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&text, format, arguments);
+    va_end(arguments);
+
+    progress_clear();
+    if (stream == stderr)
+        fflush(stdout); /* keeps the order when both go to one file */
+    bool styled = style != STYLE_PLAIN && terminal_has_colour(stream);
+    if (styled)
+        fprintf(stream, "\033[%sm", codes[style]);
+    write_printable(stream, text_string(&text));
+    if (styled)
+        fputs("\033[0m", stream);
+    text_free(&text);
+}
+
+void terminal_write_data(const char *string)
+{
+    if (is_terminal(stdout)) {
+        progress_clear();
+        write_printable(stdout, string);
+    } else {
+        fputs(string, stdout);
+    }
+}
+
+void progress_show(const char *format, ...)
+{
+    if (!takes_escapes(stderr))
+        return;
+    uint64_t now_ns = uv_hrtime();
+    if (progress.due_ns == 0)
+        progress.due_ns = now_ns + PROGRESS_DELAY_NS;
+    if (now_ns < progress.due_ns)
+        return;
+    progress.due_ns = now_ns + PROGRESS_PERIOD_NS;
+
+    char line[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    int columns = terminal_columns(stderr);
+    if (columns > 0 && (size_t)columns <= sizeof line)
+        line[columns - 1] = '\0'; /* a line that wrapped could not be erased */
+    fputs("\r", stderr);
+    write_printable(stderr, line);
+    fputs("\033[K", stderr);
+    progress.visible = true;
+}
+
+void progress_clear(void)
+{
+    if (progress.visible)
+        fputs("\r\033[K", stderr);
+    progress.visible = false;
+}
+
+void terminal_finish(struct problem *problem)
+{
+    progress_clear();
+    int error = fflush(stdout) != 0 ? errno : EIO;
+    struct stat status;
+    bool is_pipe = fstat(fileno(stdout), &status) == 0 &&
+                   (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+    if (ferror(stdout) && !is_pipe)
+        problem_set(problem, STATUS_ENVIRONMENT, "cannot write to standard output: %s",
+                    strerror(error));
+}

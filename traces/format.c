@@ -1,0 +1,73 @@
+#include "traces/format.h"
+
+#include "traces/support/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Places in the header of every SQLite file. */
+enum {
+    PAGE_SIZE_OFFSET = 16,
+    PAGE_COUNT_OFFSET = 28,
+    USER_VERSION_OFFSET = 60,
+    APPLICATION_ID_OFFSET = 68,
+    HEADER_BYTES = 100
+};
+
+static uint64_t header_number(const uint8_t *header, size_t offset, size_t width_bytes)
+{
+    uint64_t number = 0;
+    for (size_t i = 0; i < width_bytes; i++)
+        number = number << 8 | header[offset + i];
+    return number;
+}
+
+static enum trace_state state_of_header(const uint8_t *header, uint64_t file_bytes)
+{
+    static const char magic[] = "SQLite format 3";
+    uint64_t version = header_number(header, USER_VERSION_OFFSET, 4);
+    if (file_bytes == 0)
+        return TRACE_EMPTY;
+    if (memcmp(header, magic, sizeof magic) != 0 || version == 0 ||
+        header_number(header, APPLICATION_ID_OFFSET, 4) != TRACE_APPLICATION_ID)
+        return TRACE_FOREIGN;
+    if (version > TRACE_FORMAT_VERSION)
+        return TRACE_NEWER;
+    uint64_t page_bytes = header_number(header, PAGE_SIZE_OFFSET, 2);
+    if (page_bytes == 1)
+        page_bytes = 65536;
+    bool is_short = file_bytes < HEADER_BYTES ||
+                    file_bytes < page_bytes * header_number(header, PAGE_COUNT_OFFSET, 4);
+    return is_short ? TRACE_TRUNCATED : TRACE_WHOLE;
+}
+
+enum trace_state trace_state_of(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return TRACE_UNREADABLE;
+    enum trace_state state = TRACE_FOREIGN;
+    uint8_t header[HEADER_BYTES] = {0};
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        state = read(descriptor, header, sizeof header) < 0
+                    ? TRACE_UNREADABLE
+                    : state_of_header(header, (uint64_t)status.st_size);
+    int error = errno;
+    close(descriptor);
+    errno = error;
+    return state;
+}
+
+int trace_connect(const char *path, int flags, sqlite3 **database)
+{
+    struct text plain = {0};
+    text_format(&plain, "%s%s", path[0] == '/' ? "" : "./", path);
+    /* No locks: a trace never changes once it has its name, and many cluster disks have none. */
+    int result = sqlite3_open_v2(plain.bytes, database, flags | SQLITE_OPEN_NOMUTEX, "unix-none");
+    text_free(&plain);
+    return result;
+}

@@ -1,0 +1,156 @@
+#include "traces/reader.h"
+
+#include "traces/format.h"
+#include "traces/support/alloc.h"
+#include "traces/support/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_state(const char *path, struct problem *problem)
+{
+    const char *ending = path_ending(path), *why = "is not a pgasim trace";
+    switch (trace_state_of(path)) {
+    case TRACE_WHOLE:
+        return true;
+    case TRACE_UNREADABLE:
+        return problem_set(problem, STATUS_BAD_INPUT, "cannot read '%s': %s", path,
+                           strerror(errno));
+    case TRACE_EMPTY:
+        why = "is empty, not a pgasim trace";
+        break;
+    case TRACE_FOREIGN:
+        if (strcmp(ending, ".scn") == 0 || strcmp(ending, ".c") == 0)
+            why = "is not a pgasim trace; `pgasim run` makes one from it";
+        break;
+    case TRACE_TRUNCATED:
+        why = "is a truncated trace; copy or record it again";
+        break;
+    case TRACE_NEWER:
+        why = "is a trace of a newer format version than pgasim " PGASIM_VERSION " can read";
+        break;
+    }
+    return problem_set(problem, STATUS_BAD_INPUT, "'%s' %s", path, why);
+}
+
+bool trace_damaged(struct trace *trace, const char *why)
+{
+    return problem_set(trace->problem, STATUS_BAD_INPUT, "the trace '%s' is damaged: %s",
+                       trace->path, why);
+}
+
+static void note_error(struct trace *trace)
+{
+    int code = sqlite3_errcode(trace->database);
+    if (code == SQLITE_NOMEM || code == SQLITE_IOERR || code == SQLITE_FULL ||
+        code == SQLITE_CANTOPEN)
+        problem_set(trace->problem, STATUS_ENVIRONMENT, "cannot read '%s': %s", trace->path,
+                    sqlite3_errmsg(trace->database));
+    else
+        trace_damaged(trace, sqlite3_errmsg(trace->database));
+}
+
+struct trace *trace_open(const char *path, struct problem *problem)
+{
+    if (!check_state(path, problem))
+        return NULL;
+    struct trace *trace = alloc_zeroed(1, sizeof *trace);
+    *trace = (struct trace){.path = path, .problem = problem};
+    if (trace_connect(path, SQLITE_OPEN_READONLY, &trace->database) != SQLITE_OK ||
+        sqlite3_exec(trace->database,
+                     "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON;"
+                     "PRAGMA temp_store = MEMORY",
+                     NULL, NULL, NULL) != SQLITE_OK)
+        note_error(trace);
+    if (TRACE_INTEGER(trace, "SELECT count(*) FROM run WHERE key = 'status'") != 1)
+        trace_damaged(trace, "it does not say how its run ended");
+    if (problem->status == STATUS_OK)
+        return trace;
+    trace_close(trace);
+    return NULL;
+}
+
+bool trace_close(struct trace *trace)
+{
+    if (!trace)
+        return false;
+    bool ok = trace->problem->status == STATUS_OK;
+    sqlite3_stmt *statement;
+    while (trace->database && (statement = sqlite3_next_stmt(trace->database, NULL)))
+        sqlite3_finalize(statement);
+    sqlite3_close(trace->database);
+    free(trace);
+    return ok;
+}
+
+struct rows trace_select(struct trace *trace, const char *sql, const int64_t *parameters)
+{
+    struct rows rows = {.trace = trace};
+    if (trace->problem->status != STATUS_OK)
+        return rows;
+    if (sqlite3_prepare_v2(trace->database, sql, -1, &rows.statement, NULL) != SQLITE_OK)
+        note_error(trace);
+    for (int i = 0; i < sqlite3_bind_parameter_count(rows.statement); i++)
+        sqlite3_bind_int64(rows.statement, i + 1, parameters[i]);
+    return rows;
+}
+
+int64_t rows_single(struct rows rows)
+{
+    int64_t value = rows_next(&rows) ? rows_integer(&rows, 0) : -1;
+    rows_close(&rows);
+    return value;
+}
+
+bool rows_next(struct rows *rows)
+{
+    if (!rows->statement)
+        return false;
+    int result = sqlite3_step(rows->statement);
+    if (result == SQLITE_ROW)
+        return true;
+    if (result != SQLITE_DONE)
+        note_error(rows->trace);
+    rows_close(rows);
+    return false;
+}
+
+void rows_close(struct rows *rows)
+{
+    sqlite3_finalize(rows->statement);
+    rows->statement = NULL;
+}
+
+bool rows_is_null(const struct rows *rows, int column)
+{
+    return sqlite3_column_type(rows->statement, column) == SQLITE_NULL;
+}
+
+int64_t rows_integer(const struct rows *rows, int column)
+{
+    return rows_is_null(rows, column) ? -1 : sqlite3_column_int64(rows->statement, column);
+}
+
+const char *rows_text(const struct rows *rows, int column)
+{
+    const unsigned char *text = sqlite3_column_text(rows->statement, column);
+    return text ? (const char *)text : "";
+}
+
+const uint8_t *rows_blob(const struct rows *rows, int column, size_t *size_bytes)
+{
+    const uint8_t *bytes = sqlite3_column_blob(rows->statement, column);
+    *size_bytes = (size_t)sqlite3_column_bytes(rows->statement, column);
+    return bytes;
+}
+
+char *trace_run_text(struct trace *trace, const char *key)
+{
+    struct rows rows = TRACE_SELECT(trace, "SELECT value FROM run WHERE key = ?", 0);
+    if (rows.statement)
+        sqlite3_bind_text(rows.statement, 1, key, -1, SQLITE_STATIC);
+    char *value = alloc_string(rows_next(&rows) ? rows_text(&rows, 0) : "");
+    rows_close(&rows);
+    return value;
+}

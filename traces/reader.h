@@ -1,0 +1,64 @@
+/*
+ * Reading a trace; schema.sql says what is in it. The first error goes into the problem that the
+ * trace was opened with, and every later query gives no rows. So read on, and check once at the
+ * end.
+ *
+ *     struct rows rows = TRACE_SELECT(trace, "SELECT id, kind FROM ops WHERE pe = ?", pe);
+ *     while (rows_next(&rows))
+ *         use(rows_integer(&rows, 0), rows_text(&rows, 1));
+ */
+#ifndef TRACES_READER_H
+#define TRACES_READER_H
+
+#include "traces/support/problem.h"
+
+#include <sqlite3.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct trace {
+    sqlite3 *database;
+    const char *path;
+    struct problem *problem;
+};
+
+/*
+ * Opens it read-only. NULL, with a problem, for a missing, foreign, truncated or newer file. The
+ * path and the problem must outlive the trace.
+ */
+struct trace *trace_open(const char *path, struct problem *problem);
+/* Also ends any rows that are still open. Returns whether all went well. NULL is allowed. */
+bool trace_close(struct trace *trace);
+/* Records that the trace holds something impossible. Returns false. */
+bool trace_damaged(struct trace *trace, const char *why);
+
+struct rows {
+    struct trace *trace;
+    sqlite3_stmt *statement; /* NULL after the last row */
+};
+
+/* Arguments after the SQL are integers, for its parameters ?, ?1, ?2, ... */
+#define TRACE_SELECT(trace, sql, ...) \
+    trace_select(trace, sql, (const int64_t[]){0, __VA_ARGS__} + 1)
+/* The first column of the first row; -1 if it is NULL or there is no row. */
+#define TRACE_INTEGER(trace, sql, ...) rows_single(TRACE_SELECT(trace, sql, __VA_ARGS__))
+
+struct rows trace_select(struct trace *trace, const char *sql, const int64_t *parameters);
+int64_t rows_single(struct rows rows);
+
+/* Moves to the next row, and closes the rows after the last. */
+bool rows_next(struct rows *rows);
+/* For leaving early. Closing twice is harmless. */
+void rows_close(struct rows *rows);
+
+bool rows_is_null(const struct rows *rows, int column);
+/* -1 for NULL, like NONE in model/event.h. */
+int64_t rows_integer(const struct rows *rows, int column);
+/* "" for NULL. This and a blob last until the next row. */
+const char *rows_text(const struct rows *rows, int column);
+const uint8_t *rows_blob(const struct rows *rows, int column, size_t *size_bytes);
+
+/* A value of the `run` table, such as "title", for the caller to free; "" if there is none. */
+char *trace_run_text(struct trace *trace, const char *key);
+
+#endif

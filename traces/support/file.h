@@ -1,0 +1,33 @@
+/* Reading files, and writing them so that a reader finds the old one or the whole new one. */
+#ifndef TRACES_SUPPORT_FILE_H
+#define TRACES_SUPPORT_FILE_H
+
+#include "traces/support/problem.h"
+#include "traces/support/text.h"
+
+/* What follows the last slash. */
+const char *path_name(const char *path);
+/* The name's ending with its dot, such as ".db"; or "" at the end of the path. */
+const char *path_ending(const char *path);
+
+/* Adds the file's bytes to `content`. A missing or larger file is bad input. */
+bool file_read(const char *path, size_t max_bytes, struct text *content, struct problem *problem);
+
+/* Writes through a draft. A device or pipe, such as /dev/stdout, is written directly. */
+bool file_write(const char *path, const void *bytes, size_t size_bytes, struct problem *problem);
+
+/* A hidden file beside its target, which takes the target's place once it is whole. */
+struct draft {
+    const char *name; /* the target as the user gave it */
+    char *target;     /* the same, past any symbolic link */
+    char *path;       /* where to write */
+    int descriptor;   /* open on `path` */
+};
+
+/* Also clears away a draft of the same target that a killed process left behind. */
+bool draft_open(struct draft *draft, const char *target, struct problem *problem);
+/* Each of these ends the draft. */
+bool draft_publish(struct draft *draft, struct problem *problem);
+void draft_discard(struct draft *draft);
+
+#endif

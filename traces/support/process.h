@@ -1,0 +1,21 @@
+/* Running another program to its end, with no shell in between. */
+#ifndef TRACES_SUPPORT_PROCESS_H
+#define TRACES_SUPPORT_PROCESS_H
+
+#include "traces/support/problem.h"
+#include "traces/support/text.h"
+
+struct process {
+    const char *const *arguments; /* the first is looked up in PATH; NULL ends them */
+    const char *if_missing;       /* optional: how to get the program, for the error message */
+    const char *input;            /* its standard input; NULL for none */
+    size_t input_bytes;
+    struct text *output, *errors; /* what it writes is added here; NULL lets it through */
+
+    int exit_status; /* filled in; 128 + N if signal N ended it */
+};
+
+/* False only if it could not be started. */
+bool process_run(struct process *process, struct problem *problem);
+
+#endif
