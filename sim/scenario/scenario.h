@@ -68,8 +68,9 @@ struct variant {
 struct scenario {
     struct job job;
     ARRAY(struct expectation) expectations;
-    ARRAY(struct variant) variants;     /* all that the file has, whichever was loaded */
-    ARRAY(struct outcome) outcomes;     /* of the `expect outcome` lines */
+    ARRAY(struct variant) variants; /* all that the file has, whichever was loaded */
+    ARRAY(struct outcome) outcomes; /* of the `expect outcome` lines */
+    struct text notice; /* if not empty, a line for stderr: part of the file will not run */
     struct script *script, *key_script; /* the parsed files, which own the strings above */
 };
 
