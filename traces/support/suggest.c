@@ -1,7 +1,6 @@
 #include "traces/support/suggest.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -14,6 +13,17 @@ enum {
 static bool same_letter(char a, char b)
 {
     return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+bool spelling_matches(const char *typed, size_t length, const char *word)
+{
+    for (size_t i = 0; i < length; i++) {
+        bool both_dashes =
+            (typed[i] == '-' || typed[i] == '_') && (word[i] == '-' || word[i] == '_');
+        if (word[i] == '\0' || !(both_dashes || same_letter(typed[i], word[i])))
+            return false;
+    }
+    return word[length] == '\0';
 }
 
 static size_t smaller(size_t a, size_t b)

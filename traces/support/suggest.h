@@ -2,7 +2,11 @@
 #ifndef TRACES_SUPPORT_SUGGEST_H
 #define TRACES_SUPPORT_SUGGEST_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+/* Whether what was typed is a word: letter case does not count, and `_` is the same as `-`. */
+bool spelling_matches(const char *typed, size_t length, const char *word);
 
 /* Starts as {.word = what was typed}. */
 struct suggestion {
