@@ -5,8 +5,9 @@
 #ifndef SIM_CORE_SETTINGS_TABLE_H
 #define SIM_CORE_SETTINGS_TABLE_H
 
+#include "sim/core/quantity.h"
 #include "sim/core/settings.h"
-#include "traces/support/text.h"
+#include "traces/support/suggest.h"
 
 /* Adds a line or two for each setting: its name, its values, its default and what it does. */
 void settings_add_help(struct text *help);
@@ -18,5 +19,64 @@ void settings_add_help(struct text *help);
 void settings_visit(const struct settings *settings,
                     void (*visit)(void *context, const char *name, const char *value),
                     void *context);
+
+/* ---- The table (settings.c) ---- */
+
+/* The longest time that a setting, a link or a fault can name. */
+#define MAX_SETTING_NS ((uint64_t)100000 * 1000000000)
+
+enum setting_type {
+    SETTING_TEXT,
+    SETTING_NUMBER,
+    SETTING_WORD,  /* the field is an enum */
+    SETTING_MODULE /* the field points to a transport, a protocol or an allocator */
+};
+
+struct setting_choice {
+    const char *name; /* NULL past the last */
+    const void *module;
+};
+
+struct setting {
+    const char *name;
+    size_t offset, size_bytes; /* of its field in struct settings */
+    const char *help;
+    enum setting_type type;
+
+    struct setting_choice (*choice)(size_t number); /* the first is the default */
+
+    enum dimension dimension;
+    uint64_t least, most, initial;
+    const char *zero_word; /* or NULL: what users write for a value of 0 */
+    const char *derived;   /* or NULL: how the default follows from other things */
+};
+
+/* Ends with a row whose name is NULL. */
+extern const struct setting settings_table[];
+
+/* NULL if there is none of that name. */
+const struct setting *setting_find(const char *name, size_t length);
+void settings_suggest(struct suggestion *suggestion);
+/* Whether single PEs can have a value of their own, as in `heap-size@1 2MiB`. */
+bool setting_is_per_pe(const struct setting *setting);
+
+/* ---- From what the user wrote to struct settings (settings_assign.c) ---- */
+
+struct assignment {
+    const struct setting *setting;
+    int pe;           /* NONE unless it is for one PE */
+    uint64_t number;  /* the value, or the number of the choice */
+    const char *text; /* for SETTING_TEXT; it points into what was parsed */
+};
+
+/* Each of these adds the reason to `why` if it fails. */
+bool assignment_parse_key(struct assignment *assignment, const char *key, struct text *why);
+bool assignment_parse_value(struct assignment *assignment, const char *value, struct text *why);
+
+/* Sets every field to its default. */
+void settings_init(struct settings *settings);
+/* Assignments for single PEs must come after all the others. */
+void settings_assign(struct settings *settings, const struct assignment *assignment);
+void settings_free(struct settings *settings);
 
 #endif

@@ -1,0 +1,152 @@
+/* The table of settings. A new one needs a field in settings.h and a row here, and nothing else. */
+#include "sim/core/settings_table.h"
+
+#include "model/memheap/allocator.h"
+#include "model/mkey/protocol.h"
+#include "model/transport/transport.h"
+
+#define KIB ((uint64_t)1 << 10)
+#define MIB ((uint64_t)1 << 20)
+#define GIB ((uint64_t)1 << 30)
+
+#define WORD_CHOICES(function, ...)                                                            \
+    static struct setting_choice function(size_t number)                                       \
+    {                                                                                          \
+        static const char *const words[] = {__VA_ARGS__};                                      \
+        return (struct setting_choice){number < COUNT_OF(words) ? words[number] : NULL, NULL}; \
+    }
+#define MODULE_CHOICES(function, list)                                               \
+    static struct setting_choice function(size_t number)                             \
+    {                                                                                \
+        return (struct setting_choice){(list)[number] ? (list)[number]->name : NULL, \
+                                       (list)[number]};                              \
+    }
+#define AS_FLAW_NAME(constant, name, ...) name,
+
+/* Words are in the order of their enums. */
+WORD_CHOICES(exchange_choice, "allgather", "on-demand")
+WORD_CHOICES(progress_choice, "manual", "async")
+WORD_CHOICES(layout_choice, "aslr", "same", "random")
+WORD_CHOICES(single_copy_choice, "emulated", "cma", "xpmem")
+WORD_CHOICES(races_choice, "on", "off", "strict")
+WORD_CHOICES(flaw_choice, "none", FLAWS(AS_FLAW_NAME))
+MODULE_CHOICES(transport_choice, transports)
+MODULE_CHOICES(protocol_choice, protocols)
+MODULE_CHOICES(allocator_choice, allocators)
+
+#define ROW(key, field, purpose, ...)                                                          \
+    {                                                                                          \
+        .name = (key), .offset = offsetof(struct settings, field),                             \
+        .size_bytes = sizeof(__typeof__(((struct settings *)NULL)->field)), .help = (purpose), \
+        __VA_ARGS__                                                                            \
+    }
+#define WORD(function) .type = SETTING_WORD, .choice = (function)
+#define MODULE(function) .type = SETTING_MODULE, .choice = (function)
+#define NUMBER(of, first, low, high) \
+    .type = SETTING_NUMBER, .dimension = (of), .initial = (first), .least = (low), .most = (high)
+#define COUNT(first, low, high) NUMBER(DIMENSION_COUNT, first, low, high)
+#define SIZE(first, low, high) NUMBER(DIMENSION_SIZE, first, low, high)
+#define TIME(first, low) NUMBER(DIMENSION_TIME, first, low, MAX_SETTING_NS)
+
+const struct setting settings_table[] = {
+    ROW("title", title, "a heading for reports and pictures", .type = SETTING_TEXT),
+    ROW("pes", config.pes, "how many PEs run", COUNT(2, 1, MAX_PES)),
+    ROW("nodes", config.nodes, "PEs fill the nodes in equal blocks", COUNT(0, 1, MAX_PES),
+        .derived = "one per PE; 1 for vader"),
+    ROW("transport", config.transport, "what moves puts, gets and atomics",
+        MODULE(transport_choice)),
+    ROW("exchange", config.exchange, "when PEs learn each other's keys", WORD(exchange_choice)),
+    ROW("protocol", config.protocol, "the code that exchanges keys", MODULE(protocol_choice)),
+    ROW("progress", progress, "manual: a PE handles messages only inside library calls",
+        WORD(progress_choice)),
+    ROW("races", races, "the race check; strict also reports a put used as a flag",
+        WORD(races_choice)),
+    ROW("flaw", config.flaw, "a known bug to switch on; see `pgasim flaws`", WORD(flaw_choice)),
+
+    ROW("layout", layout, "aslr: heap bases are equal and static bases differ; random: all differ",
+        WORD(layout_choice)),
+    ROW("allocator", config.allocator, "what hands out the symmetric heap",
+        MODULE(allocator_choice)),
+    ROW("heap-size", plan.heap_bytes, "the user's part of the heap, rounded up to 2MiB",
+        SIZE(256 * MIB, 1, MAX_SEGMENT_BYTES)),
+    ROW("device-size", plan.device_bytes, "the segment for `malloc ... hint device`; 0 for none",
+        SIZE(0, 0, MAX_SEGMENT_BYTES)),
+    /* The limit of MAX_SEGMENTS counts the other segments too, so it is checked later. */
+    ROW("static-segments", plan.static_count, "how many static segments a PE has",
+        COUNT(1, 1, INT32_MAX), .derived = "1, or what the objects need"),
+    ROW("static-size", plan.static_bytes, "the size of each static segment",
+        SIZE(4 * KIB, 8, MAX_SEGMENT_BYTES), .derived = "4KiB, or what the objects need"),
+
+    ROW("latency", latency_ns, "of a message between nodes", TIME(1000, 0)),
+    ROW("node-latency", node_latency_ns, "of a message within a node", TIME(100, 0)),
+    ROW("bandwidth", bandwidth_bits_per_s, "of each link; Gb/s is bits and GB/s is bytes",
+        NUMBER(DIMENSION_BANDWIDTH, 0, 1, (uint64_t)1000000 * 1000000000),
+        .zero_word = "unlimited"),
+    ROW("overhead", overhead_ns, "added to each message", TIME(0, 0)),
+    ROW("jitter", jitter_ns, "each message is delayed by a draw from 0 to this", TIME(0, 0)),
+    ROW("seed", seed, "fixes every random draw", COUNT(1, 0, UINT64_MAX)),
+
+    ROW("register-cost", config.register_cost_ns, "to register one key", TIME(0, 0)),
+    ROW("unpack-cost", config.unpack_cost_ns, "to unpack one key", TIME(0, 0)),
+    ROW("attach-cost", config.attach_cost_ns, "to attach one segment", TIME(0, 0)),
+    ROW("key-length", config.key_bytes, "of a generic RDMA key; auto leaves it to the transport",
+        SIZE(0, MIN_KEY_BYTES, MAX_KEY_BYTES), .zero_word = "auto"),
+    ROW("receives", config.receive_count, "OOB receives that each PE keeps posted",
+        COUNT(16, 1, 1024)),
+    ROW("receive-size", config.receive_bytes, "what one OOB receive holds",
+        SIZE(4096, MIN_RECEIVE_BYTES, MIB)),
+    ROW("key-timeout", config.key_timeout_ns,
+        "hardened: the wait before the first retry; it doubles with each", TIME(1000000, 1),
+        .derived = "1ms, or 20 times the slowest message"),
+    ROW("key-retries", config.key_retries, "hardened: retries before a request fails",
+        COUNT(5, 0, 30)),
+
+    ROW("max-outstanding", config.max_outstanding, "portals4: gets in flight from one PE",
+        COUNT(8192, 1, INT32_MAX)),
+    ROW("single-copy", config.single_copy, "vader: how a put or get is copied",
+        WORD(single_copy_choice)),
+    ROW("fragments-start", config.fragments_start, "fragments that a free list starts with",
+        COUNT(8, 0, MIB)),
+    ROW("fragments-grow", config.fragments_grow, "fragments that an empty free list gains",
+        COUNT(64, 1, MIB)),
+    ROW("fragments-max", config.fragments_max, "the most fragments of one free list",
+        COUNT(512, 1, MIB)),
+    ROW("fastbox-threshold", config.fastbox_threshold,
+        "vader: which message to a peer sets up a fast box", COUNT(16, 1, INT32_MAX)),
+    ROW("fastbox-size", config.fastbox_bytes, "vader: the ring of one fast box",
+        SIZE(4 * KIB, MIN_FASTBOX_BYTES, 16 * MIB)),
+    ROW("fastbox-max", config.fastbox_max, "vader: fast boxes that one PE may set up",
+        COUNT(32, 0, MAX_PES)),
+    ROW("pool-size", config.pool_bytes, "vader: each PE's memory for fragments and fast boxes",
+        SIZE(4 * MIB, 64 * KIB, GIB)),
+
+    ROW("max-steps", max_steps, "a run that takes more steps is a livelock",
+        COUNT(20000000, 1, INT64_MAX), .derived = "20000000 + 2000 per PE"),
+    ROW("max-memory", max_memory_bytes,
+        "for messages, private objects and the runtime's bookkeeping",
+        SIZE(8 * GIB, MIB, 1024 * GIB)),
+    ROW("max-trace-size", max_trace_bytes, "a run whose trace outgrows this is stopped",
+        SIZE(8 * GIB, KIB, 1024 * GIB)),
+    {0},
+};
+
+const struct setting *setting_find(const char *name, size_t length)
+{
+    for (const struct setting *setting = settings_table; setting->name; setting++)
+        if (spelling_matches(name, length, setting->name))
+            return setting;
+    return NULL;
+}
+
+void settings_suggest(struct suggestion *suggestion)
+{
+    for (const struct setting *setting = settings_table; setting->name; setting++)
+        suggestion_consider(suggestion, setting->name);
+}
+
+bool setting_is_per_pe(const struct setting *setting)
+{
+    /* A device segment on some PEs only would shift the numbers of their static segments. */
+    return setting->offset - offsetof(struct settings, plan) < sizeof(struct memory_plan) &&
+           setting->offset != offsetof(struct settings, plan.device_bytes);
+}
