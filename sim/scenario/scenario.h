@@ -25,7 +25,7 @@ struct load_options {
 
     /* For C programs only. */
     struct string_list arguments;      /* argv[1] on */
-    struct string_list compiler_words; /* -I, -D, -l and the like, and further sources */
+    struct string_list compiler_words; /* options such as -DN=4, one word each; further sources */
 };
 
 enum expectation_kind {

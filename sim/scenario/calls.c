@@ -1,0 +1,374 @@
+/*
+ * The statements that are library calls. As in C, the arguments are evaluated before the call and
+ * checked inside it, so a bad one is found against a call that the trace shows.
+ */
+#include "sim/scenario/interpreter.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_POLLED_WORDS = 1024 /* a loop that gets more at once is not taken for polling */
+};
+
+/* A statement with its arguments evaluated. */
+struct invocation {
+    struct frame *frame;
+    struct runtime *runtime;
+    const struct statement *statement;
+    struct slice target, local;
+    int64_t peer, value, second;
+    struct context *context;
+    bool has_result; /* for the trace, and for the statement's variable */
+    int64_t result;
+};
+
+struct named_context {
+    struct context *context;
+    int users; /* threads that are inside a call on it */
+};
+
+static void give(struct invocation *call, int64_t result)
+{
+    call->has_result = true;
+    call->result = result;
+}
+
+static bool is_memory(const struct reference *reference)
+{
+    return reference->kind == REFERENCE_WORD || reference->kind == REFERENCE_RANGE;
+}
+
+static struct transfer describe_transfer(struct invocation *call, enum transfer_kind kind)
+{
+    struct frame *frame = call->frame;
+    rma_check_peer(call->runtime, call->peer);
+    struct transfer transfer = {.kind = kind,
+                                .context = call->context,
+                                .peer = (int)call->peer,
+                                .address = slice_symmetric_address(frame, call->target),
+                                .size_bytes = slice_bytes(call->target),
+                                .local = {&call->result, 0}};
+    uint64_t local_bytes = WORD_BYTES;
+    if (is_memory(&call->statement->local)) {
+        transfer.local = slice_buffer(frame, call->local);
+        transfer.nonblocking = call->statement->nonblocking;
+        local_bytes = slice_bytes(call->local);
+    }
+    if (local_bytes != transfer.size_bytes)
+        host_fail(frame->thread->host, FINDING_BAD_ARGUMENT,
+                  "the two sides of this %s differ in length: %" PRIu64 " and %" PRIu64 " words",
+                  call->statement->word,
+                  (kind == TRANSFER_PUT ? transfer.size_bytes : local_bytes) / WORD_BYTES,
+                  (kind == TRANSFER_PUT ? local_bytes : transfer.size_bytes) / WORD_BYTES);
+    return transfer;
+}
+
+static void give_first_word(struct invocation *call, const struct transfer *transfer)
+{
+    int64_t word;
+    if (transfer->size_bytes > 0) {
+        memcpy(&word, transfer->local.bytes, WORD_BYTES);
+        give(call, word);
+    }
+}
+
+/* Repeating a get changes nothing while the other PE's words equal the local ones. */
+static void note_fetched(struct frame *frame, const struct transfer *transfer)
+{
+    if (transfer->size_bytes > MAX_POLLED_WORDS * WORD_BYTES) {
+        note_effect(frame);
+        return;
+    }
+    for (uint64_t offset = 0; offset < transfer->size_bytes; offset += WORD_BYTES) {
+        struct polled read = {transfer->peer, transfer->address + offset, WORD_BYTES, 0, NULL};
+        memcpy(&read.value, (const uint8_t *)transfer->local.bytes + offset, WORD_BYTES);
+        note_read(frame, read);
+    }
+}
+
+static void call_put(struct invocation *call)
+{
+    call->result = call->value;
+    struct transfer transfer = describe_transfer(call, TRANSFER_PUT);
+    rma_transfer(call->runtime, &transfer);
+    give_first_word(call, &transfer);
+}
+
+static void call_get(struct invocation *call)
+{
+    struct transfer transfer = describe_transfer(call, TRANSFER_GET);
+    rma_transfer(call->runtime, &transfer);
+    if (!transfer.nonblocking)
+        give_first_word(call, &transfer);
+    note_fetched(call->frame, &transfer);
+}
+
+static bool atomic_changes(const struct atomic *atomic, uint64_t old)
+{
+    switch (atomic->operation) {
+    case ATOMIC_FETCH:
+        return false;
+    case ATOMIC_SET:
+        return atomic->operand != old;
+    case ATOMIC_COMPARE_SWAP:
+        return atomic->compare == old && atomic->operand != old;
+    case ATOMIC_AND:
+        return (old & ~atomic->operand) != 0;
+    case ATOMIC_OR:
+        return (~old & atomic->operand) != 0;
+    default:
+        return atomic->operand != 0;
+    }
+}
+
+static void call_atomic(struct invocation *call)
+{
+    struct transfer transfer = describe_transfer(call, TRANSFER_ATOMIC);
+    transfer.atomic = (struct atomic){call->statement->operation, NULL, (uint64_t)call->value,
+                                      (uint64_t)call->second};
+    bool fetches = call->statement->local.kind != REFERENCE_NONE;
+    if (!fetches)
+        transfer.local.bytes = NULL;
+    rma_transfer(call->runtime, &transfer);
+    if (fetches) {
+        give_first_word(call, &transfer);
+        note_fetched(call->frame, &transfer);
+    } else {
+        give(call, call->value);
+    }
+    if (!fetches || atomic_changes(&transfer.atomic, (uint64_t)call->result))
+        note_effect(call->frame);
+}
+
+static void call_fence(struct invocation *call)
+{
+    context_fence(call->runtime, call->context);
+}
+
+static void call_quiet(struct invocation *call)
+{
+    context_quiet(call->runtime, call->context);
+}
+
+static void call_barrier(struct invocation *call)
+{
+    struct signature signature = {.name = call->statement->word, .root = NONE};
+    (call->statement->kind == STATEMENT_SYNC ? collective_sync : collective_barrier)(
+        call->runtime, group_world(call->runtime), signature);
+}
+
+static void call_wait(struct invocation *call)
+{
+    struct wait_test test = {slice_symmetric_address(call->frame, call->target), WORD_BYTES, true,
+                             call->statement->comparison, (uint64_t)call->value};
+    uint64_t seen = wait_until(call->runtime, &test);
+    give(call, (int64_t)seen);
+    note_read(call->frame,
+              (struct polled){call->runtime->me, test.address, WORD_BYTES, seen, NULL});
+}
+
+static void call_lock(struct invocation *call)
+{
+    lock_acquire(call->runtime, slice_symmetric_address(call->frame, call->target));
+}
+
+static void call_unlock(struct invocation *call)
+{
+    lock_release(call->runtime, slice_symmetric_address(call->frame, call->target));
+}
+
+static const char *target_name(const struct invocation *call)
+{
+    return call->frame->script->objects.items[call->target.object].name;
+}
+
+/* A length that no heap could hold stays one, without overflowing. */
+static uint64_t length_bytes(const struct length *length, int64_t value)
+{
+    uint64_t most = (uint64_t)1 << 59;
+    uint64_t count = value < 0 ? 0 : (uint64_t)value < most ? (uint64_t)value : most;
+    return length->in_bytes ? (count + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES
+                            : count * WORD_BYTES;
+}
+
+static const struct binding *binding_to_free(struct invocation *call)
+{
+    const struct binding *binding = object_binding(call->frame, call->target.object);
+    enum storage storage = call->frame->script->objects.items[call->target.object].storage;
+    const char *reason = storage == STORAGE_STATIC         ? "it is static, not on the heap"
+                         : storage == STORAGE_PRIVATE      ? "it is private, not on the heap"
+                         : binding->state == BINDING_FREED ? "it was already freed"
+                         : binding->state != BINDING_LIVE  ? "it was never allocated"
+                                                           : NULL;
+    if (reason)
+        host_fail(call->runtime->host, FINDING_BAD_FREE, "cannot %s '%s': %s",
+                  call->statement->word, target_name(call), reason);
+    return binding;
+}
+
+static void call_allocate(struct invocation *call)
+{
+    const struct statement *statement = call->statement;
+    struct allocation allocation = {
+        length_bytes(&statement->length, call->value), (uint64_t)call->second,
+        statement->on_device ? HEAP_DEVICE : HEAP_USER, true, target_name(call)};
+    if (call->value < 0)
+        host_fail(call->runtime->host, FINDING_BAD_ARGUMENT, "'%s' cannot have %" PRId64 " words",
+                  allocation.name, call->value);
+    if (statement->second.length > 0 &&
+        (call->second < WORD_BYTES || (call->second & (call->second - 1)) != 0))
+        host_fail(call->runtime->host, FINDING_BAD_ARGUMENT,
+                  "an alignment is a power of two, of at least 8 bytes; %" PRId64 " is not",
+                  call->second);
+    uint64_t old = statement->kind == STATEMENT_REALLOC ? binding_to_free(call)->address : 0;
+    uint64_t address = old != 0 ? symmetric_reallocate(call->runtime, old, &allocation)
+                                : symmetric_allocate(call->runtime, &allocation);
+    if (address == 0 && allocation.size_bytes > 0)
+        memheap_fail_exhausted(call->runtime, &allocation);
+    object_bind(call->frame, call->target.object, address, allocation.size_bytes / WORD_BYTES);
+}
+
+static void call_free(struct invocation *call)
+{
+    symmetric_free(call->runtime, binding_to_free(call)->address);
+    object_mark_freed(call->frame, call->target.object);
+}
+
+/* Both are questions, to which a private object or an absent PE is just a no. */
+static void call_query(struct invocation *call)
+{
+    uint64_t address = slice_buffer(call->frame, call->target).address;
+    if (call->peer < 0 || call->peer >= call->frame->npes)
+        give(call, 0);
+    else if (call->statement->kind == STATEMENT_PTR)
+        give(call, (int64_t)rma_pointer(call->runtime, (int)call->peer, address));
+    else
+        give(call, rma_accessible(call->runtime, (int)call->peer, address));
+}
+
+static void call_context(struct invocation *call)
+{
+    struct context *context = context_create(call->runtime, 0);
+    struct named_context *named = table_obtain(call->runtime->host, &call->frame->pe->contexts,
+                                               (uint64_t)context->number, sizeof *named);
+    named->context = context;
+    call->frame->slots[call->statement->context->number] = context->number;
+}
+
+static struct named_context *find_context(struct invocation *call, enum touch touch)
+{
+    const struct symbol *symbol = call->statement->context;
+    uint64_t number = (uint64_t)call->frame->slots[symbol->number];
+    host_touch(call->runtime->host, STATE_NAME(STATE_PROGRAM, 0), touch);
+    struct named_context *named = table_find(&call->frame->pe->contexts, number);
+    if (!named)
+        host_fail(call->runtime->host, FINDING_BAD_ARGUMENT, "context '%s' %s", symbol->name,
+                  number == 0 ? "was never created" : "has been destroyed");
+    return named;
+}
+
+static void call_destroy(struct invocation *call)
+{
+    struct named_context *named = find_context(call, TOUCH_WRITE);
+    struct context *context = named->context;
+    if (named->users > 0)
+        host_fail(call->runtime->host, FINDING_BAD_ARGUMENT,
+                  "context '%s' is destroyed while another thread is using it",
+                  call->statement->context->name);
+    table_remove(&call->frame->pe->contexts, (uint64_t)context->number);
+    host_free(call->runtime->host, named, sizeof *named);
+    context_destroy(call->runtime, context);
+}
+
+void contexts_forget(struct frame *frame)
+{
+    table_clear(frame->thread->host, &frame->pe->contexts, sizeof(struct named_context));
+}
+
+enum trait {
+    HAS_EFFECT = 1, /* always, so a loop with it never polls */
+    MOVES_DATA = 2,
+    USES_CONTEXT = 4,
+    RETURNS_VALUE = 8 /* which a plain store then puts into its result */
+};
+
+static const struct {
+    void (*run)(struct invocation *call);
+    unsigned traits;
+} calls[STATEMENT_KIND_COUNT] = {
+    [STATEMENT_PUT] = {call_put, HAS_EFFECT | MOVES_DATA | USES_CONTEXT},
+    [STATEMENT_GET] = {call_get, MOVES_DATA | USES_CONTEXT},
+    [STATEMENT_ATOMIC] = {call_atomic, MOVES_DATA | USES_CONTEXT},
+    [STATEMENT_FENCE] = {call_fence, USES_CONTEXT},
+    [STATEMENT_QUIET] = {call_quiet, USES_CONTEXT},
+    [STATEMENT_BARRIER] = {call_barrier, HAS_EFFECT},
+    [STATEMENT_SYNC] = {call_barrier, HAS_EFFECT},
+    [STATEMENT_WAIT] = {call_wait, 0},
+    [STATEMENT_LOCK] = {call_lock, HAS_EFFECT},
+    [STATEMENT_UNLOCK] = {call_unlock, HAS_EFFECT},
+    [STATEMENT_MALLOC] = {call_allocate, HAS_EFFECT},
+    [STATEMENT_REALLOC] = {call_allocate, HAS_EFFECT},
+    [STATEMENT_FREE] = {call_free, HAS_EFFECT},
+    [STATEMENT_ACCESSIBLE] = {call_query, HAS_EFFECT | RETURNS_VALUE},
+    [STATEMENT_PTR] = {call_query, RETURNS_VALUE},
+    [STATEMENT_CONTEXT] = {call_context, HAS_EFFECT},
+    [STATEMENT_DESTROY] = {call_destroy, HAS_EFFECT},
+};
+
+static struct call evaluate_arguments(struct invocation *call, unsigned traits)
+{
+    struct frame *frame = call->frame;
+    const struct statement *statement = call->statement;
+    struct call shown = {.kind = statement->word, .detail = statement->detail, .peer = NONE};
+    if (statement->target.kind != REFERENCE_NONE) {
+        call->target = slice_of(frame, &statement->target);
+        shown.symbol = target_name(call);
+    }
+    if (traits & MOVES_DATA) {
+        shown.size_bytes = slice_bytes(call->target);
+        if (is_memory(&statement->local))
+            call->local = slice_of(frame, &statement->local);
+    }
+    if (statement->peer.length > 0) {
+        call->peer = evaluate(frame, &statement->peer);
+        shown.peer = call->peer >= 0 && call->peer < frame->npes ? (int)call->peer : NONE;
+    }
+    call->second = evaluate(frame, &statement->second);
+    call->value = evaluate(frame, &statement->value);
+    if (statement->length.expression.length > 0) {
+        call->value = evaluate(frame, &statement->length.expression);
+        shown.size_bytes = length_bytes(&statement->length, call->value);
+    }
+    if (statement->context && statement->kind != STATEMENT_CONTEXT)
+        shown.context = (int)frame->slots[statement->context->number];
+    return shown;
+}
+
+void run_call(struct frame *frame, const struct statement *statement)
+{
+    struct runtime *runtime = frame->thread->runtime;
+    struct invocation call = {frame, runtime, statement, .context = &runtime->default_context};
+    unsigned traits = calls[statement->kind].traits;
+    struct call shown = evaluate_arguments(&call, traits);
+
+    runtime_call_begin(runtime, &shown);
+    struct named_context *named = NULL;
+    if (statement->context && (traits & USES_CONTEXT)) {
+        named = find_context(&call, TOUCH_READ);
+        named->users++;
+        call.context = named->context;
+    }
+    calls[statement->kind].run(&call);
+    if (named) {
+        host_touch(runtime->host, STATE_NAME(STATE_PROGRAM, 0), TOUCH_READ);
+        named->users--;
+    }
+    runtime_call_end(runtime, call.has_result ? &call.result : NULL);
+
+    if (statement->local.kind == REFERENCE_VARIABLE || (traits & RETURNS_VALUE))
+        store(frame, &statement->local, call.result);
+    frame->activity.calls++;
+    if (traits & HAS_EFFECT)
+        note_effect(frame);
+}

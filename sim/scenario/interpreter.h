@@ -1,0 +1,151 @@
+/*
+ * Running a script on the PEs. A finding abandons every thread where it stands, so whatever a run
+ * allocates comes from the host, which takes it back.
+ */
+#ifndef SIM_SCENARIO_INTERPRETER_H
+#define SIM_SCENARIO_INTERPRETER_H
+
+#include "sim/core/thread.h"
+#include "sim/scenario/script.h"
+
+enum binding_state {
+    BINDING_UNALLOCATED,
+    BINDING_LIVE,
+    BINDING_FREED
+};
+
+/* Where an object is on one PE. */
+struct binding {
+    enum binding_state state;
+    int segment; /* NONE if it is private */
+    uint64_t address, offset, words;
+    uint8_t *private_bytes;
+};
+
+struct interpreter {
+    struct program program;
+    const struct script *script;
+    const struct settings *settings;
+    struct binding *last_seen; /* of each object, for the expectations after a run */
+};
+
+/* What the threads of one PE share. */
+struct pe_state {
+    struct interpreter *interpreter;
+    struct table contexts; /* of struct named_context, by number */
+    uint8_t *private_memory;
+    struct binding bindings[];
+};
+
+/* What the running `while` loops have done, from which polling.c tells whether they poll. */
+struct activity {
+    int loop_depth;
+    uint64_t effects, calls;
+    struct polled *reads;
+    size_t read_count, read_capacity;
+};
+
+enum {
+    MAX_WITNESSES = 8
+};
+
+/* The names and values that an assertion looked at. */
+struct witnesses {
+    struct witness {
+        const struct instruction *instruction;
+        int64_t index, value;
+    } items[MAX_WITNESSES];
+    size_t count;
+};
+
+/* One thread's state. */
+struct frame {
+    struct thread *thread; /* NULL while a constant is evaluated */
+    const struct script *script;
+    struct pe_state *pe;
+    int npes;
+    bool divided_by_zero;        /* in a constant */
+    struct witnesses *witnesses; /* or NULL */
+    struct activity activity;
+    const struct statement *body;
+    struct frame *sibling; /* in a `parallel` */
+    int64_t slots[];
+};
+
+/* The script and the settings must be final, and outlive it. */
+struct program *interpreter_create(const struct script *script, const struct settings *settings);
+
+/* ---- Expressions (evaluate.c) ---- */
+
+int64_t evaluate(struct frame *frame, const struct expression *expression);
+/* False if it divides by zero. */
+bool evaluate_constant(const struct script *script, const struct expression *expression, int npes,
+                       int64_t *value);
+bool comparison_holds(enum comparison comparison, int64_t left, int64_t right);
+
+/* ---- Memory (objects.c) ---- */
+
+/* Words of one object, as a statement names them. They may not exist. */
+struct slice {
+    size_t object;
+    int64_t first, last;
+};
+
+void objects_create(struct frame *frame);
+void objects_destroy(struct frame *frame);
+/* Records where an allocation put an object. */
+void object_bind(struct frame *frame, size_t object, uint64_t address, uint64_t words);
+void object_mark_freed(struct frame *frame, size_t object);
+const struct binding *object_binding(struct frame *frame, size_t object);
+/* A finding unless the object is live. */
+const struct binding *object_live_binding(struct frame *frame, size_t object);
+
+struct slice slice_of(struct frame *frame, const struct reference *reference);
+/* 0 if the range makes no sense. */
+uint64_t slice_bytes(struct slice slice);
+/* A finding unless the words exist; the second also unless they are symmetric. */
+struct buffer slice_buffer(struct frame *frame, struct slice slice);
+uint64_t slice_symmetric_address(struct frame *frame, struct slice slice);
+
+/* ---- Plain loads and stores (access.c) ---- */
+
+int64_t load_word(struct frame *frame, size_t object, int64_t index);
+int64_t load_pointed(struct frame *frame, uint64_t address);
+void store(struct frame *frame, const struct reference *reference, int64_t value);
+
+/* ---- Statements (calls.c, output.c) ---- */
+
+void run_call(struct frame *frame, const struct statement *statement);
+void contexts_forget(struct frame *frame);
+void run_print(struct frame *frame, const struct statement *statement);
+void run_assert(struct frame *frame, const struct statement *statement);
+
+/* ---- Polling (polling.c) ---- */
+
+/* One execution of a `while`. It starts zeroed, but for the statement. */
+struct loop {
+    const struct statement *statement;
+    uint64_t effects, calls, time_ns; /* when this iteration began */
+    size_t first_read;
+    uint64_t idle_count, timeless_count; /* of such iterations in a row */
+};
+
+void loop_begin_iteration(struct frame *frame, struct loop *loop);
+/* May wait for memory to change. */
+void loop_end_iteration(struct frame *frame, struct loop *loop);
+void activity_add_read(struct frame *frame, struct polled read);
+void activity_free(struct frame *frame);
+
+static inline void note_read(struct frame *frame, struct polled read)
+{
+    if (frame->activity.loop_depth > 0)
+        activity_add_read(frame, read);
+}
+
+/* The thread did something that it would matter to repeat. */
+static inline void note_effect(struct frame *frame)
+{
+    frame->activity.effects++;
+}
+
+#endif

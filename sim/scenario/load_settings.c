@@ -1,0 +1,216 @@
+/* The final settings: what was given, what follows from that, and whether it all fits together. */
+#include "sim/scenario/loader.h"
+
+#include "model/transport/transport.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TIMEOUT_IN_MESSAGES = 20,
+    STEPS_PER_PE = 2000
+};
+
+const struct given *loader_given(const struct loader *loader, const char *name, int pe)
+{
+    for (size_t i = loader->givens.count; i-- > 0;) {
+        const struct given *given = &loader->givens.items[i];
+        if (given->assignment.pe == pe && strcmp(given->assignment.setting->name, name) == 0)
+            return given;
+    }
+    return NULL;
+}
+
+bool loader_blame(const struct loader *loader, const struct given *given, const char *format, ...)
+{
+    struct text why = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&why, format, arguments);
+    va_end(arguments);
+    if (given && given->span)
+        script_error(loader->rules, *given->span, loader->problem, "%s", why.bytes);
+    else
+        problem_set(loader->problem, STATUS_BAD_INPUT, "%s", why.bytes);
+    text_free(&why);
+    return false;
+}
+
+static char *trim(char *string)
+{
+    size_t length = strlen(string);
+    while (length > 0 && strchr(" \t\r\n", string[length - 1]))
+        string[--length] = '\0';
+    return string + strspn(string, " \t");
+}
+
+static bool add_override(struct loader *loader, const char *override)
+{
+    size_t size_bytes = strlen(override) + 1;
+    char *value = memcpy(script_alloc(loader->script, size_bytes), override, size_bytes);
+    char *key = strsep(&value, "=");
+    if (!value)
+        return loader_blame(loader, NULL,
+                            "a setting is written KEY=VALUE, as in latency=2us; not '%.60s'",
+                            override);
+    struct assignment assignment;
+    struct text why = {0};
+    bool parsed = assignment_parse_key(&assignment, trim(key), &why) &&
+                  assignment_parse_value(&assignment, trim(value), &why);
+    if (parsed)
+        *ARRAY_PUSH(loader->givens) = (struct given){assignment, NULL};
+    else
+        loader_blame(loader, NULL, "in '%.60s': %s", override, text_string(&why));
+    text_free(&why);
+    return parsed;
+}
+
+bool load_settings(struct loader *loader, struct string_list overrides)
+{
+    loader->written_pes = loader->settings->config.pes;
+    for (size_t layer = 0; layer < loader->layer_count; layer++) {
+        const struct section *section = loader->layers[layer];
+        for (size_t i = 0; i < section->settings.count; i++)
+            *ARRAY_PUSH(loader->givens) = (struct given){section->settings.items[i].assignment,
+                                                         &section->settings.items[i].span};
+        if (layer == 0 && loader_given(loader, "pes", NONE))
+            loader->written_pes = (int)loader_given(loader, "pes", NONE)->assignment.number;
+        loader->scenario->job.allowed |= section->allowed;
+    }
+    for (size_t i = 0; i < overrides.count; i++)
+        if (!add_override(loader, overrides.items[i]))
+            return false;
+    for (size_t i = 0; i < loader->givens.count; i++)
+        if (loader->givens.items[i].assignment.pe == NONE)
+            settings_assign(loader->settings, &loader->givens.items[i].assignment);
+    return true;
+}
+
+static bool settle_nodes(struct loader *loader)
+{
+    struct config *config = &loader->settings->config;
+    const struct given *nodes = loader_given(loader, "nodes", NONE);
+    if (!nodes)
+        config->nodes = config->transport->one_node ? 1 : config->pes;
+    if (config->nodes > config->pes)
+        return loader_blame(
+            loader, nodes,
+            "%d nodes are more than the %d PEs can fill: the limit is one node per PE",
+            config->nodes, config->pes);
+    if (config->nodes > 1 && config->transport->one_node)
+        return loader_blame(loader, nodes,
+                            "transport %s works within one node, not across %d; set nodes to 1",
+                            config->transport->name, config->nodes);
+    return true;
+}
+
+static bool check_segment_count(struct loader *loader, const struct memory_plan *plan, int pe)
+{
+    bool has_device = plan->device_bytes > 0;
+    long long count = 1LL + has_device + plan->static_count;
+    return count <= MAX_SEGMENTS ||
+           loader_blame(
+               loader, loader_given(loader, "static-segments", pe),
+               "the heap%s and %d static segments make %lld segments, but the limit is %d segments",
+               has_device ? ", the device segment" : "", plan->static_count, count, MAX_SEGMENTS);
+}
+
+static bool settle_plans(struct loader *loader)
+{
+    struct settings *settings = loader->settings;
+    for (size_t i = 0; i < loader->givens.count; i++) {
+        const struct given *given = &loader->givens.items[i];
+        if (given->assignment.pe >= settings->config.pes)
+            return loader_blame(loader, given, "%s is given for PE %d, but the last PE is %d",
+                                given->assignment.setting->name, given->assignment.pe,
+                                settings->config.pes - 1);
+        if (given->assignment.pe != NONE)
+            settings_assign(settings, &given->assignment);
+    }
+    bool fits = check_segment_count(loader, &settings->plan, NONE);
+    for (size_t i = 0; fits && i < settings->pe_plans.count; i++)
+        fits = check_segment_count(loader, &settings->pe_plans.items[i].plan,
+                                   settings->pe_plans.items[i].pe);
+    return fits;
+}
+
+/* A variant's link replaces one of the top level, which are the first `inherited`. */
+static bool add_link(struct loader *loader, const struct link_line *line, size_t inherited)
+{
+    struct settings *settings = loader->settings;
+    struct link link = {.latency_ns = line->latency_ns};
+    if (!loader_evaluate_pe(loader, loader->rules, &line->from, &link.from) ||
+        !loader_evaluate_pe(loader, loader->rules, &line->to, &link.to))
+        return false;
+    size_t i = 0;
+    while (i < settings->links.count &&
+           (settings->links.items[i].from != link.from || settings->links.items[i].to != link.to))
+        i++;
+    if (i == settings->links.count)
+        *ARRAY_PUSH(settings->links) = link;
+    else if (i < inherited)
+        settings->links.items[i] = link;
+    else
+        return script_error(loader->rules, line->span, loader->problem,
+                            "the link from PE %d to PE %d is set twice; remove one", link.from,
+                            link.to);
+    return true;
+}
+
+static bool add_fault(struct loader *loader, const struct fault_line *line)
+{
+    struct fault fault = line->fault;
+    if ((line->from.length > 0 &&
+         !loader_evaluate_pe(loader, loader->rules, &line->from, &fault.from)) ||
+        (line->to.length > 0 && !loader_evaluate_pe(loader, loader->rules, &line->to, &fault.to)) ||
+        (line->pe.length > 0 && !loader_evaluate_pe(loader, loader->rules, &line->pe, &fault.pe)))
+        return false;
+    *ARRAY_PUSH(loader->settings->faults) = fault;
+    return true;
+}
+
+static bool add_network(struct loader *loader, const struct section *section)
+{
+    size_t inherited = loader->settings->links.count;
+    for (size_t i = 0; i < section->links.count; i++)
+        if (!add_link(loader, &section->links.items[i], inherited))
+            return false;
+    for (size_t i = 0; i < section->faults.count; i++)
+        if (!add_fault(loader, &section->faults.items[i]))
+            return false;
+    return true;
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static void derive_limits(struct loader *loader)
+{
+    struct settings *settings = loader->settings;
+    struct config *config = &settings->config;
+    uint64_t slowest_ns = larger(settings->latency_ns, settings->node_latency_ns);
+    for (size_t i = 0; i < settings->links.count; i++)
+        slowest_ns = larger(slowest_ns, settings->links.items[i].latency_ns);
+    slowest_ns += settings->jitter_ns + settings->overhead_ns;
+    if (!loader_given(loader, "key-timeout", NONE))
+        config->key_timeout_ns = larger(config->key_timeout_ns, TIMEOUT_IN_MESSAGES * slowest_ns);
+    if (!loader_given(loader, "max-steps", NONE))
+        settings->max_steps += (uint64_t)STEPS_PER_PE * (uint64_t)config->pes;
+    if (config->fragments_start > config->fragments_max)
+        config->fragments_start = config->fragments_max;
+    if (config->fragments_grow > config->fragments_max)
+        config->fragments_grow = config->fragments_max;
+}
+
+bool load_finish_settings(struct loader *loader)
+{
+    if (!settle_nodes(loader) || !settle_plans(loader))
+        return false;
+    for (size_t layer = 0; layer < loader->layer_count; layer++)
+        if (!add_network(loader, loader->layers[layer]))
+            return false;
+    derive_limits(loader);
+    return true;
+}

@@ -1,0 +1,54 @@
+/*
+ * From parsed files and the command line to a job. Settings apply in layers: the defaults, the top
+ * level of the file, a variant, and the overrides. The rest is then checked against the result.
+ */
+#ifndef SIM_SCENARIO_LOADER_H
+#define SIM_SCENARIO_LOADER_H
+
+#include "sim/scenario/script.h"
+
+/* A setting that was given, and where. */
+struct given {
+    struct assignment assignment;
+    const struct span *span; /* NULL on the command line */
+};
+
+struct loader {
+    struct scenario *scenario;
+    struct settings *settings;
+    struct problem *problem;
+    struct script *script;           /* has the memory and the blocks */
+    const struct script *rules;      /* has all else: the same, or a teacher's key */
+    const struct section *layers[2]; /* its top level, then the variant if there is one */
+    size_t layer_count;
+    ARRAY(struct given) givens; /* the last of a key wins */
+    int written_pes;            /* what the top level says */
+};
+
+/* ---- load_settings.c ---- */
+
+/* Applies all that is given, but for the settings of single PEs. */
+bool load_settings(struct loader *loader, struct string_list overrides);
+/* Once the objects are laid out: the rest, then links, faults, derived defaults and limits. */
+bool load_finish_settings(struct loader *loader);
+/* The last time that a setting was given for a PE, or with NONE for all; or NULL. */
+const struct given *loader_given(const struct loader *loader, const char *name, int pe);
+/* An error about a setting, at the place where it was given. */
+__attribute__((format(printf, 3, 4))) bool
+loader_blame(const struct loader *loader, const struct given *given, const char *format, ...);
+
+/* ---- load_program.c ---- */
+
+bool loader_evaluate(const struct loader *loader, const struct script *script,
+                     const struct expression *expression, int64_t *value);
+/* Evaluates a PE's number, which must exist. */
+bool loader_evaluate_pe(const struct loader *loader, const struct script *script,
+                        const struct expression *expression, int *pe);
+bool load_objects(struct loader *loader);
+bool load_blocks(struct loader *loader);
+
+/* ---- expectations.c ---- */
+
+bool load_expectations(struct loader *loader);
+
+#endif
