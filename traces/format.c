@@ -65,9 +65,11 @@ enum trace_state trace_state_of(const char *path)
 int trace_connect(const char *path, int flags, sqlite3 **database)
 {
     struct text plain = {0};
-    text_format(&plain, "%s%s", path[0] == '/' ? "" : "./", path);
+    if (path)
+        text_format(&plain, "%s%s", path[0] == '/' ? "" : "./", path);
     /* No locks: a trace never changes once it has its name, and many cluster disks have none. */
-    int result = sqlite3_open_v2(plain.bytes, database, flags | SQLITE_OPEN_NOMUTEX, "unix-none");
+    int result =
+        sqlite3_open_v2(text_string(&plain), database, flags | SQLITE_OPEN_NOMUTEX, "unix-none");
     text_free(&plain);
     return result;
 }

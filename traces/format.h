@@ -25,7 +25,10 @@ enum trace_state {
 /* Judges a file by its header and size. */
 enum trace_state trace_state_of(const char *path);
 
-/* sqlite3_open_v2 for one thread at a time, with a path that is never taken for a URI. */
+/*
+ * sqlite3_open_v2 for one thread at a time. The path is never taken for a URI; NULL gives a
+ * temporary file.
+ */
 int trace_connect(const char *path, int flags, sqlite3 **database);
 
 #endif

@@ -51,12 +51,18 @@ static void note_error(struct trace *trace)
         trace_damaged(trace, sqlite3_errmsg(trace->database));
 }
 
+struct trace *trace_adopt(sqlite3 *database, const char *path, struct problem *problem)
+{
+    struct trace *trace = alloc_zeroed(1, sizeof *trace);
+    *trace = (struct trace){database, path, problem};
+    return trace;
+}
+
 struct trace *trace_open(const char *path, struct problem *problem)
 {
     if (!check_state(path, problem))
         return NULL;
-    struct trace *trace = alloc_zeroed(1, sizeof *trace);
-    *trace = (struct trace){.path = path, .problem = problem};
+    struct trace *trace = trace_adopt(NULL, path, problem);
     if (trace_connect(path, SQLITE_OPEN_READONLY, &trace->database) != SQLITE_OK ||
         sqlite3_exec(trace->database,
                      "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON;"

@@ -27,6 +27,8 @@ struct trace {
  * path and the problem must outlive the trace.
  */
 struct trace *trace_open(const char *path, struct problem *problem);
+/* Makes a trace of a database that the writer still has open. */
+struct trace *trace_adopt(sqlite3 *database, const char *path, struct problem *problem);
 /* Also ends any rows that are still open. Returns whether all went well. NULL is allowed. */
 bool trace_close(struct trace *trace);
 /* Records that the trace holds something impossible. Returns false. */

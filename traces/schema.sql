@@ -19,8 +19,9 @@ CREATE TABLE segments (
     pe INTEGER, segment INTEGER,
     kind TEXT,          -- heap, device or static
     base INTEGER, bytes INTEGER,
-    user_bytes INTEGER  -- the rest of a heap is private to the runtime
-);
+    user_bytes INTEGER, -- the rest of a heap is private to the runtime
+    PRIMARY KEY (pe, segment)
+) WITHOUT ROWID;
 
 -- Named memory. A symmetric object has one offset on every PE, so it has one row.
 CREATE TABLE objects (

@@ -13,8 +13,8 @@ static const struct timed_table {
 } tables[] = {
     {"ops", "start_ns", "end_ns"},
     {"messages", "sent_ns",
-     "CASE WHEN delivered_ns IS NULL AND id IN (SELECT message FROM faults WHERE kind = 'drop')"
-     " THEN sent_ns ELSE handled_ns END"},
+     "CASE WHEN delivered_ns IS NULL AND (id IN (SELECT message FROM faults WHERE kind = 'drop')"
+     " OR dst IN (SELECT pe FROM faults WHERE kind = 'crash')) THEN sent_ns ELSE handled_ns END"},
     {"waits", "start_ns", "end_ns"},
     {"keys", "time_ns", NULL},
     {"transitions", "time_ns", NULL},

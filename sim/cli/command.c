@@ -1,7 +1,8 @@
-/* The table of commands. */
+/* The table of commands, and running one. */
 #include "sim/cli/command.h"
 
 #include "model/machine.h"
+#include "sim/cli/help.h"
 #include "traces/support/file.h"
 #include "traces/support/suggest.h"
 
@@ -43,4 +44,18 @@ const struct command_option *command_option_at(const struct command *command, si
             if (index-- == 0)
                 return option;
     return NULL;
+}
+
+enum status command_execute(const struct command *command, char **words, struct problem *problem)
+{
+    enum status status = STATUS_OK;
+    struct arguments arguments;
+    if (arguments_parse(&arguments, command, words, problem)) {
+        if (arguments.wants_help)
+            help_print_command(command);
+        else
+            status = command->run(&arguments, problem);
+    }
+    arguments_free(&arguments);
+    return status;
 }

@@ -1,5 +1,6 @@
 #include "sim/cli/load.h"
 
+#include "sim/cli/terminal.h"
 #include "traces/support/quote.h"
 
 #include <stdlib.h>
@@ -96,6 +97,8 @@ struct scenario *load_scenario_with(const struct arguments *arguments,
     for (size_t i = 0; i < words.count; i++)
         free(words.items[i]);
     free(words.items);
+    if (scenario && scenario->notice.length > 0)
+        terminal_print(stderr, STYLE_WARNING, "%s\n", text_string(&scenario->notice));
     return scenario;
 }
 

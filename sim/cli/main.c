@@ -19,19 +19,7 @@ static enum status run_command_line(char **words, struct problem *problem)
     }
     bool is_help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0;
     const struct command *command = command_find(is_help ? "help" : words[0], problem);
-    if (!command)
-        return problem->status;
-
-    enum status status = STATUS_OK;
-    struct arguments arguments;
-    if (arguments_parse(&arguments, command, words + 1, problem)) {
-        if (arguments.wants_help)
-            help_print_command(command);
-        else
-            status = command->run(&arguments, problem);
-    }
-    arguments_free(&arguments);
-    return status;
+    return command ? command_execute(command, words + 1, problem) : problem->status;
 }
 
 int main(int argc, char **argv)

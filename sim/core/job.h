@@ -40,4 +40,19 @@ struct job {
     uint32_t allowed;             /* bit k: findings of kind k do not fail the run (`allow`) */
 };
 
+static inline bool job_allows(const struct job *job, enum finding_kind kind)
+{
+    return job->allowed >> kind & 1;
+}
+
+/* The file that a site lies in; the first for a site that is nowhere. */
+const struct source *job_source_of(const struct job *job, site_t site);
+
+struct job_place {
+    char text[512];
+};
+
+/* "ring.scn:12", or "ring.scn" for a site that is nowhere. */
+struct job_place job_place(const struct job *job, site_t site);
+
 #endif

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *checked(void *block)
+void *alloc_checked(void *block)
 {
     if (!block) {
         fputs("pgasim: error: out of memory (is there a limit? see `ulimit -v`)\n", stderr);
@@ -17,15 +17,15 @@ static void *checked(void *block)
 
 void *alloc_zeroed(size_t count, size_t size_bytes)
 {
-    return checked(calloc(count ? count : 1, size_bytes ? size_bytes : 1));
+    return alloc_checked(calloc(count ? count : 1, size_bytes ? size_bytes : 1));
 }
 
 void *alloc_resize(void *block, size_t count, size_t size_bytes)
 {
-    return checked(reallocarray(block, count ? count : 1, size_bytes ? size_bytes : 1));
+    return alloc_checked(reallocarray(block, count ? count : 1, size_bytes ? size_bytes : 1));
 }
 
 char *alloc_string(const char *string)
 {
-    return checked(strdup(string));
+    return alloc_checked(strdup(string));
 }

@@ -7,6 +7,8 @@
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size_bytes);
 __attribute__((returns_nonnull)) void *alloc_resize(void *block, size_t count, size_t size_bytes);
 __attribute__((returns_nonnull)) char *alloc_string(const char *string);
+/* For what a library allocated: returns the block, unless it is NULL. */
+__attribute__((returns_nonnull)) void *alloc_checked(void *block);
 
 /* A growing array. It starts as {0}; free(array.items) ends it. */
 #define ARRAY(type)             \

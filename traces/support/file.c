@@ -27,6 +27,13 @@ const char *path_ending(const char *path)
     return dot && dot != name ? dot : name + strlen(name);
 }
 
+char *path_with_ending(const char *path, const char *ending)
+{
+    struct text changed = {0};
+    text_format(&changed, "%.*s%s", (int)(path_ending(path) - path), path, ending);
+    return changed.bytes;
+}
+
 bool file_read(const char *path, size_t max_bytes, struct text *content, struct problem *problem)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -9,6 +9,8 @@
 const char *path_name(const char *path);
 /* The name's ending with its dot, such as ".db"; or "" at the end of the path. */
 const char *path_ending(const char *path);
+/* The path with another ending, for the caller to free. */
+char *path_with_ending(const char *path, const char *ending);
 
 /* Adds the file's bytes to `content`. A missing or larger file is bad input. */
 bool file_read(const char *path, size_t max_bytes, struct text *content, struct problem *problem);

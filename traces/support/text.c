@@ -135,3 +135,12 @@ struct phrase format_size(uint64_t size_bytes)
     snprintf(phrase.text, sizeof phrase.text, "%.4g %s", size, units[unit]);
     return phrase;
 }
+
+struct phrase format_count(uint64_t count, const char *noun)
+{
+    const char *plural = noun[strlen(noun) - 1] == 's' ? "es" : "s";
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 " %s%s", count, noun,
+             count == 1 ? "" : plural);
+    return phrase;
+}

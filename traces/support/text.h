@@ -41,5 +41,7 @@ struct phrase {
 struct phrase format_time(uint64_t time_ns);
 /* "113 B", "4 KiB", "1.5 MiB" */
 struct phrase format_size(uint64_t size_bytes);
+/* "1 message", "2 key misses" */
+struct phrase format_count(uint64_t count, const char *noun);
 
 #endif

@@ -1,0 +1,126 @@
+#include "sim/cli/report.h"
+
+#include "sim/cli/terminal.h"
+#include "traces/support/file.h"
+#include "traces/support/quote.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_FINDINGS_SHOWN = 10,
+    MAX_SOURCE_BYTES = 160
+};
+
+static void print_source_line(const struct source *source, int line)
+{
+    const char *start = source->text;
+    for (int passed = 1; start && passed < line; passed++) {
+        start = strchr(start, '\n');
+        start = start ? start + 1 : NULL;
+    }
+    size_t length = start ? strcspn(start, "\r\n") : 0;
+    if (length == 0)
+        return;
+    bool is_clipped = length > MAX_SOURCE_BYTES;
+    if (is_clipped)
+        for (length = MAX_SOURCE_BYTES; length > 0 && (start[length] & 0xC0) == 0x80;)
+            length--;
+    terminal_print(stderr, STYLE_DIM, "%5d | ", line);
+    terminal_print(stderr, STYLE_PLAIN, "%.*s%s\n", (int)length, start, is_clipped ? "..." : "");
+}
+
+void report_finding(const struct job *job, const struct finding *finding)
+{
+    const struct source *source = job_source_of(job, finding->site);
+    int line = SITE_LINE(finding->site);
+    bool is_allowed = job_allows(job, finding->kind);
+    terminal_print(stderr, STYLE_BOLD, "%s: ", job_place(job, finding->site).text);
+    terminal_print(stderr, is_allowed ? STYLE_WARNING : STYLE_BAD, "%s",
+                   finding_names[finding->kind]);
+    int first_length = (int)strcspn(finding->message, "\n");
+    terminal_print(stderr, STYLE_PLAIN, "%s at %s: %.*s\n", is_allowed ? " (allowed)" : "",
+                   format_time(finding->time_ns).text, first_length, finding->message);
+    if (line)
+        print_source_line(source, line);
+    if (finding->message[first_length] && finding->message[first_length + 1])
+        terminal_print(stderr, STYLE_PLAIN, "%s\n", finding->message + first_length + 1);
+}
+
+static void add_json_number(struct text *json, const char *name, int number, bool is_known)
+{
+    if (is_known)
+        text_format(json, ", \"%s\": %d", name, number);
+    else
+        text_format(json, ", \"%s\": null", name);
+}
+
+void report_add_findings_json(struct text *json, const struct job *job,
+                              const struct finding *findings, size_t count)
+{
+    text_add(json, "[");
+    for (size_t i = 0; i < count; i++) {
+        const struct finding *finding = &findings[i];
+        text_format(json, "%s{\"kind\": \"%s\"", i > 0 ? ", " : "", finding_names[finding->kind]);
+        add_json_number(json, "pe", finding->pe, finding->pe != NONE);
+        add_json_number(json, "line", SITE_LINE(finding->site), SITE_LINE(finding->site) != 0);
+        text_add(json, ", \"message\": ");
+        quote_json(json, finding->message);
+        text_add(json, ", \"file\": ");
+        quote_json(json, job_source_of(job, finding->site)->path);
+        text_format(json, ", \"time_ns\": %" PRIu64 ", \"allowed\": %s}", finding->time_ns,
+                    job_allows(job, finding->kind) ? "true" : "false");
+    }
+    text_add(json, "]");
+}
+
+/* The last one may have ended the run, so it is never among those left out. */
+static void report_findings(const struct job *job, const struct run_result *result)
+{
+    size_t count = result->findings.count;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < MAX_FINDINGS_SHOWN || i + 1 == count)
+            report_finding(job, &result->findings.items[i]);
+        else if (i + 1 == MAX_FINDINGS_SHOWN)
+            terminal_print(stderr, STYLE_PLAIN, "... and %zu more; --json lists them all",
+                           count - MAX_FINDINGS_SHOWN);
+        else
+            continue;
+        terminal_print(stderr, STYLE_PLAIN, "\n");
+    }
+}
+
+void report_run(const struct recording *recording)
+{
+    static const char *const ends[] = {[RUN_FINISHED] = "finished",
+                                       [RUN_FAILED] = "stopped",
+                                       [RUN_INTERRUPTED] = "interrupted",
+                                       [RUN_ABANDONED] = "abandoned"};
+    const struct job *job = recording->job;
+    const struct run_result *result = recording->result;
+    report_findings(job, result);
+    terminal_print(
+        stderr, STYLE_BOLD, "%s: %s %s at %s with %s\n", path_name(job->sources.items[0].path),
+        format_count(job->settings.config.pes, "PE").text, ends[result->end],
+        format_time(result->time_ns).text, format_count(result->findings.count, "finding").text);
+    terminal_print(stderr, STYLE_PLAIN, "  %s, %s, %s, %s\n",
+                   format_count(result->ops, "operation").text,
+                   format_count(result->messages, "message").text,
+                   format_count(result->key_hits, "key hit").text,
+                   format_count(result->key_misses, "key miss").text);
+}
+
+void report_trace(const char *trace_path)
+{
+    char *picture_path = path_with_ending(trace_path, ".svg");
+    struct text trace = {0}, picture = {0};
+    quote_shell_path(&trace, trace_path);
+    quote_shell_path(&picture, picture_path);
+    terminal_print(stderr, STYLE_PLAIN,
+                   "  read it:  pgasim explain %s\n  draw it:  pgasim viz %s -o %s\n", trace.bytes,
+                   trace.bytes, picture.bytes);
+    text_free(&trace);
+    text_free(&picture);
+    free(picture_path);
+}

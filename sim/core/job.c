@@ -1,0 +1,17 @@
+#include "sim/core/job.h"
+
+#include <stdio.h>
+
+const struct source *job_source_of(const struct job *job, site_t site)
+{
+    size_t file = (size_t)SITE_FILE(site);
+    return &job->sources.items[file < job->sources.count ? file : 0];
+}
+
+struct job_place job_place(const struct job *job, site_t site)
+{
+    struct job_place place;
+    snprintf(place.text, sizeof place.text, SITE_LINE(site) ? "%.500s:%d" : "%.500s",
+             job_source_of(job, site)->path, SITE_LINE(site));
+    return place;
+}

@@ -1,0 +1,41 @@
+/* Judging a run or a search by what its scenario expects. */
+#ifndef SIM_SUITE_VERDICT_H
+#define SIM_SUITE_VERDICT_H
+
+#include "sim/scenario/scenario.h"
+#include "traces/reader.h"
+
+/* Starts as {0}; text_free(&verdict.failures) ends it. */
+struct verdict {
+    size_t held, failed;
+    struct text failures; /* for each, a line "FILE:LINE: ...", and indented lines of detail */
+};
+
+/* Counts an expectation as held if `why_not` is empty, and otherwise as failed. */
+void verdict_add(struct verdict *verdict, const struct expectation *expectation,
+                 const struct text *why_not);
+/* Fails it for a finding that should not be there. */
+void verdict_add_finding(struct verdict *verdict, const struct job *job,
+                         const struct finding *finding);
+
+/* Whether it takes a search, not a run, to check it. */
+bool expectation_needs_search(const struct expectation *expectation);
+/* Whether it is an `expect finding` or `expect explore finds` that names this finding. */
+bool expectation_names(const struct expectation *expectation, const struct finding *finding);
+
+/* Whether a finding is neither allowed nor named by an expectation that is being checked. */
+bool finding_is_unexpected(const struct scenario *scenario, const struct finding *finding,
+                           bool with_searches);
+/* Whether there is an `expect sql`. */
+bool verdict_needs_trace(const struct scenario *scenario);
+
+/* Checks every expectation that one run can decide. SQL that is wrong is a problem. */
+bool verdict_check_run(struct verdict *verdict, const struct scenario *scenario,
+                       const struct simulator *simulator, const struct run_result *result,
+                       struct trace *trace, struct problem *problem);
+
+/* Checks all the others, each by a search that starts from these options. */
+bool verdict_check_searches(struct verdict *verdict, struct scenario *scenario,
+                            const struct explore_options *options, struct problem *problem);
+
+#endif

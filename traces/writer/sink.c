@@ -1,0 +1,192 @@
+#include "traces/writer/sink.h"
+
+#include "traces/format.h"
+#include "traces/support/embedded.h"
+#include "traces/support/text.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <uv.h>
+
+enum {
+    BATCH_COUNT = 4,
+    BATCH_BYTES = 512 * 1024,
+    PAGE_BYTES = 8192,
+    THREAD_STACK_BYTES = 1024 * 1024
+};
+
+struct sink {
+    const char *name;
+    uint64_t max_bytes;
+    struct batch batches[BATCH_COUNT]; /* used in turn; an empty one tells the thread to end */
+    size_t filling;
+    uv_sem_t filled, emptied;
+    uv_thread_t thread;
+    atomic_bool failed;
+
+    /* The thread's own, while it runs. */
+    sqlite3 *database;
+    struct inserter inserter;
+    struct problem problem;
+};
+
+static const char *describe_failure(sqlite3 *database, int result)
+{
+    int error = 0;
+    if (result == SQLITE_FULL)
+        return strerror(ENOSPC);
+    if (result == SQLITE_IOERR)
+        sqlite3_file_control(database, "main", SQLITE_FCNTL_LAST_ERRNO, &error);
+    return error ? strerror(error) : sqlite3_errmsg(database);
+}
+
+static bool check(struct sink *sink, int result)
+{
+    if (result != SQLITE_OK) {
+        problem_set(&sink->problem, STATUS_ENVIRONMENT, "cannot write '%s': %s", sink->name,
+                    describe_failure(sink->database, result));
+        sink->failed = true;
+    }
+    return !sink->failed;
+}
+
+static bool execute(struct sink *sink, const char *sql)
+{
+    return !sink->failed && check(sink, sqlite3_exec(sink->database, sql, NULL, NULL, NULL));
+}
+
+static bool set_pragma(struct sink *sink, const char *name, int value)
+{
+    struct text sql = {0};
+    text_format(&sql, "PRAGMA %s = %d", name, value);
+    bool ok = execute(sink, sql.bytes);
+    text_free(&sql);
+    return ok;
+}
+
+static int check_page_count(void *context, int count, char **values, char **names)
+{
+    (void)count, (void)names;
+    struct sink *sink = context;
+    if (strtoull(values[0], NULL, 10) * PAGE_BYTES > sink->max_bytes) {
+        problem_set(&sink->problem, STATUS_BAD_INPUT,
+                    "the trace grew past its limit of %s; raise max-trace-size, or use --no-trace",
+                    format_size(sink->max_bytes).text);
+        sink->failed = true;
+    }
+    return 0;
+}
+
+static void store_batches(void *context)
+{
+    struct sink *sink = context;
+    for (size_t next = 0;; next = (next + 1) % BATCH_COUNT) {
+        uv_sem_wait(&sink->filled);
+        struct batch *batch = &sink->batches[next];
+        if (batch->size_bytes == 0)
+            return;
+        if (!sink->failed && check(sink, inserter_insert(&sink->inserter, batch)))
+            sqlite3_exec(sink->database, "PRAGMA page_count", check_page_count, sink, NULL);
+        batch_clear(batch);
+        uv_sem_post(&sink->emptied);
+    }
+}
+
+/* Nobody sees the file before it is whole, so it needs no journal. */
+static bool create_database(struct sink *sink, const char *path)
+{
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    return check(sink, trace_connect(path, flags, &sink->database)) &&
+           set_pragma(sink, "page_size", PAGE_BYTES) &&
+           execute(sink, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN") &&
+           execute(sink, embedded_find("traces/schema.sql")->text) &&
+           check(sink, inserter_open(&sink->inserter, sink->database));
+}
+
+static bool start_thread(struct sink *sink)
+{
+    uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, THREAD_STACK_BYTES};
+    int error = uv_thread_create_ex(&sink->thread, &options, store_batches, sink);
+    return error == 0 ||
+           problem_set(&sink->problem, STATUS_ENVIRONMENT,
+                       "cannot start the thread that writes the trace: %s", uv_strerror(error));
+}
+
+/* Returns the database if all went well, and otherwise closes it. */
+static sqlite3 *sink_free(struct sink *sink, struct problem *problem)
+{
+    sqlite3 *database = sink->database;
+    inserter_close(&sink->inserter);
+    if (sink->problem.status != STATUS_OK)
+        problem_set(problem, sink->problem.status, "%s", sink->problem.message);
+    if (sink->failed || sink->problem.status != STATUS_OK) {
+        sqlite3_close(database);
+        database = NULL;
+    }
+    for (size_t i = 0; i < BATCH_COUNT; i++)
+        batch_free(&sink->batches[i]);
+    uv_sem_destroy(&sink->filled);
+    uv_sem_destroy(&sink->emptied);
+    free(sink);
+    return database;
+}
+
+struct sink *sink_open(const char *path, const char *name, uint64_t max_bytes,
+                       struct problem *problem)
+{
+    struct sink *sink = alloc_zeroed(1, sizeof *sink);
+    sink->name = name;
+    sink->max_bytes = max_bytes;
+    uv_sem_init(&sink->filled, 0);
+    uv_sem_init(&sink->emptied, BATCH_COUNT - 1);
+    if (create_database(sink, path) && start_thread(sink))
+        return sink;
+    sink_free(sink, problem);
+    return NULL;
+}
+
+static void hand_over(struct sink *sink)
+{
+    uv_sem_post(&sink->filled);
+    uv_sem_wait(&sink->emptied);
+    sink->filling = (sink->filling + 1) % BATCH_COUNT;
+}
+
+void sink_add(struct sink *sink, enum trace_table table, const struct cell *row, size_t columns)
+{
+    struct batch *batch = &sink->batches[sink->filling];
+    batch_add(batch, table, row, columns);
+    if (batch->size_bytes >= BATCH_BYTES)
+        hand_over(sink);
+}
+
+bool sink_has_failed(const struct sink *sink)
+{
+    return sink->failed;
+}
+
+static void stop_thread(struct sink *sink)
+{
+    if (sink->batches[sink->filling].size_bytes > 0)
+        hand_over(sink);
+    uv_sem_post(&sink->filled);
+    uv_thread_join(&sink->thread);
+}
+
+sqlite3 *sink_finish(struct sink *sink, struct problem *problem)
+{
+    stop_thread(sink);
+    /* The id comes last, so what a killed run leaves behind does not pass for a trace. */
+    if (set_pragma(sink, "user_version", TRACE_FORMAT_VERSION) && execute(sink, "COMMIT"))
+        set_pragma(sink, "application_id", TRACE_APPLICATION_ID);
+    return sink_free(sink, problem);
+}
+
+void sink_discard(struct sink *sink)
+{
+    struct problem ignored = {0};
+    sink->failed = true;
+    stop_thread(sink);
+    sink_free(sink, &ignored);
+}
