@@ -18,6 +18,9 @@ bool picture_format_of(const char *path, enum picture_format *format);
 /* Adds any text as a quoted label or tooltip that Graphviz shows as it is. */
 void dot_add_string(struct text *dot, const char *string);
 
+/* Adds a tooltip attribute with any text. */
+void dot_add_tooltip(struct text *dot, const char *string);
+
 /* Appends the picture's bytes to `picture`. A missing or failing Graphviz is STATUS_ENVIRONMENT. */
 bool dot_render(const struct text *dot, enum picture_format format, struct text *picture,
                 struct problem *problem);

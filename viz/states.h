@@ -9,9 +9,7 @@
 
 #include "viz/view.h"
 
-bool states_draw(struct trace *trace, const struct view_options *options, struct text *dot,
-                 struct problem *problem);
-bool states_write(struct trace *trace, const struct view_options *options, struct text *text,
-                  struct problem *problem);
+void states_draw(struct trace *trace, const struct view_options *options, struct text *dot);
+void states_write(struct trace *trace, const struct view_options *options, struct text *text);
 
 #endif

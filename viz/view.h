@@ -1,11 +1,14 @@
-/* What every view of a trace shares: the part of the run that the user asks to see. */
+/*
+ * What every view of a trace shares: the part of the run that the user asks to see. A view appends
+ * DOT with VIEW_draw and text with VIEW_write, and leaves any error in the trace's problem.
+ */
 #ifndef VIZ_VIEW_H
 #define VIZ_VIEW_H
 
-#include "traces/support/problem.h"
+#include "traces/reader.h"
 #include "traces/support/text.h"
 
-struct trace;
+#include <stdbool.h>
 
 /* Starts as {0}, which gives the whole run as far as it makes a readable picture. */
 struct view_options {

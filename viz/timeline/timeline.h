@@ -3,8 +3,8 @@
  * drawn as DOT or written as text.
  *
  * In SVG, every shape and label of a row of the trace has the class NAME-ID, where NAME is op,
- * message, wait, key, store, mark, fault, note, output, observation or finding and ID is the row's
- * id. The first such shape has it as its id too.
+ * message, wait, key, store, mark, transition, fault, note, output, observation or finding, and ID
+ * is the row's id. Its main shape has it as its id too.
  */
 #ifndef VIZ_TIMELINE_TIMELINE_H
 #define VIZ_TIMELINE_TIMELINE_H
@@ -21,9 +21,8 @@ struct timeline_anchor {
 };
 typedef ARRAY(struct timeline_anchor) timeline_anchors;
 
-/* NULL if there is a problem. */
-struct timeline *timeline_load(struct trace *trace, const struct view_options *options,
-                               struct problem *problem);
+/* NULL if the trace has a problem, which may be a wrong option. */
+struct timeline *timeline_load(struct trace *trace, const struct view_options *options);
 void timeline_free(struct timeline *timeline);
 
 /* The first event that max_events left out, or 0 if none was. */

@@ -1,0 +1,29 @@
+/*
+ * The colours of every picture. The hues follow Okabe and Ito's set for colour-blind readers,
+ * darkened to serve as text. No picture relies on them alone.
+ */
+#ifndef VIZ_CANVAS_PALETTE_H
+#define VIZ_CANVAS_PALETTE_H
+
+#define INK "#1d2733"
+#define GREY "#5f6b7a"
+#define SILVER "#aab2bd"
+#define MIST "#dde1e7"
+#define PAPER "#f3f5f8"
+#define WHITE "#ffffff"
+#define VEIL "#ffffffd8" /* behind a label that lines may cross */
+
+#define BLUE "#0069a8"
+#define GREEN "#007a5a"
+#define ORANGE "#b86200"
+#define PURPLE "#9c4383"
+#define RED "#b3201d"
+
+#define PALE_BLUE "#cfe6f5"
+#define PALE_GREEN "#bfe6d8"
+#define PALE_ORANGE "#fbd9a0"
+#define PALE_PURPLE "#ecd0e3"
+#define PALE_RED "#fde7e5"
+#define PALE_YELLOW "#fff8d9"
+
+#endif

@@ -1,0 +1,143 @@
+#include "viz/names.h"
+
+#include "model/machine.h"
+#include "traces/support/file.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    WORD_BYTES = 8
+};
+
+void name_run(struct text *text, struct trace *trace)
+{
+    char *title = trace_run_text(trace, "title");
+    char *file = trace_run_text(trace, "file");
+    text_add_printable(text, *title ? title : path_name(file));
+    free(title);
+    free(file);
+}
+
+void name_settings(struct text *text, struct trace *trace)
+{
+    static const struct {
+        const char *key, *unremarkable;
+    } settings[] = {{"transport", ""},
+                    {"single-copy", "emulated"},
+                    {"exchange", ""},
+                    {"protocol", "classic"},
+                    {"progress", "manual"},
+                    {"latency", ""},
+                    {"bandwidth", "unlimited"},
+                    {"jitter", "0"},
+                    {"flaw", "none"}};
+    int64_t pe_count = TRACE_INTEGER(trace, "SELECT count(*) FROM pes");
+    bool one_node = TRACE_INTEGER(trace, "SELECT max(node) = 0 FROM pes") == 1;
+    text_format(text, "%" PRId64 " PE%s", pe_count,
+                pe_count == 1 ? "" : (one_node ? "s on one node" : "s"));
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const char *key = settings[i].key;
+        if (one_node && strcmp(key, "latency") == 0)
+            key = "node-latency";
+        char *value = trace_run_text(trace, key);
+        if (*value && strcmp(value, settings[i].unremarkable) != 0) {
+            text_format(text, ", %s ", key);
+            text_add_printable(text, value);
+        }
+        free(value);
+    }
+    char *status = trace_run_text(trace, "status");
+    if (strcmp(status, "interrupted") == 0)
+        text_add(text, "; the run was interrupted");
+    free(status);
+}
+
+void name_segment(struct text *text, struct trace *trace, int64_t pe, int64_t segment)
+{
+    struct rows rows = TRACE_SELECT(
+        trace,
+        "SELECT kind, segment > 1 AND kind = (SELECT kind FROM segments"
+        " WHERE pe = ?1 AND segment = ?2 - 1) FROM segments WHERE pe = ?1 AND segment = ?2",
+        pe, segment);
+    if (!rows_next(&rows)) {
+        text_format(text, "segment %" PRId64, segment);
+        return;
+    }
+    text_add_printable(text, rows_text(&rows, 0));
+    if (rows_integer(&rows, 1) == 1)
+        text_format(text, " %" PRId64, segment);
+    rows_close(&rows);
+}
+
+static void add_position(struct text *text, int64_t offset, int64_t size_bytes, bool in_words)
+{
+    if (!in_words && offset > 0)
+        text_format(text, "+%" PRId64, offset);
+    else if (in_words && size_bytes > WORD_BYTES)
+        text_format(text, "[%" PRId64 "..%" PRIu64 "]", offset / WORD_BYTES,
+                    ((uint64_t)offset + (uint64_t)size_bytes - 1) / WORD_BYTES);
+    else if (in_words)
+        text_format(text, "[%" PRId64 "]", offset / WORD_BYTES);
+}
+
+bool name_memory(struct text *text, struct trace *trace, struct stretch stretch)
+{
+    struct rows rows =
+        TRACE_SELECT(trace,
+                     "SELECT name, ?2 - offset,"
+                     " bytes > 8 AND NOT EXISTS (SELECT 1 FROM sources WHERE path LIKE '%.c')"
+                     " FROM objects WHERE segment = ?1 AND ?2 BETWEEN offset AND offset + bytes - 1"
+                     " AND ?3 BETWEEN created_ns AND coalesce(freed_ns, ?3) AND name <> ''",
+                     stretch.segment, stretch.offset, stretch.time_ns);
+    if (!rows_next(&rows))
+        return false;
+    text_add_printable(text, rows_text(&rows, 0));
+    add_position(text, rows_integer(&rows, 1), stretch.size_bytes, rows_integer(&rows, 2) == 1);
+    rows_close(&rows);
+    return true;
+}
+
+void name_call(struct text *text, struct trace *trace, int64_t op)
+{
+    enum {
+        KIND,
+        DETAIL,
+        SYMBOL,
+        PEER,
+        SEGMENT,
+        OFFSET,
+        BYTES,
+        START,
+        SENT,
+        CONTEXT
+    };
+    struct rows rows = TRACE_SELECT(
+        trace,
+        "SELECT kind, iif(kind = 'atomic' AND detail NOT LIKE 'shmem%', detail, ''), symbol, peer,"
+        " segment, address - (SELECT base FROM segments WHERE pe = o.pe AND segment = o.segment),"
+        " bytes, start_ns, iif(kind LIKE 'put%' AND bytes <= 8, value, NULL), context"
+        " FROM ops o WHERE id = ?",
+        op);
+    if (!rows_next(&rows))
+        return;
+    text_add_printable(text, rows_text(&rows, KIND));
+    if (*rows_text(&rows, DETAIL)) {
+        text_add(text, " ");
+        text_add_printable(text, rows_text(&rows, DETAIL));
+    }
+    if (*rows_text(&rows, SYMBOL) || !rows_is_null(&rows, PEER))
+        text_add(text, " ");
+    struct stretch operand = {rows_integer(&rows, SEGMENT), rows_integer(&rows, OFFSET),
+                              rows_integer(&rows, BYTES), rows_integer(&rows, START)};
+    if (rows_is_null(&rows, PEER) || !name_memory(text, trace, operand))
+        text_add_printable(text, rows_text(&rows, SYMBOL));
+    if (!rows_is_null(&rows, PEER))
+        text_format(text, "@%" PRId64, rows_integer(&rows, PEER));
+    if (!rows_is_null(&rows, SENT))
+        text_format(text, " = %" PRId64, rows_integer(&rows, SENT));
+    if (rows_integer(&rows, CONTEXT) > 0)
+        text_format(text, " via context %" PRId64, rows_integer(&rows, CONTEXT));
+    rows_close(&rows);
+}

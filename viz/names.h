@@ -1,0 +1,27 @@
+/* What pictures call a run, a segment, a piece of memory and a call. The words are printable. */
+#ifndef VIZ_NAMES_H
+#define VIZ_NAMES_H
+
+#include "traces/reader.h"
+#include "traces/support/text.h"
+
+/* The scenario's title, or else the name of its file. */
+void name_run(struct text *text, struct trace *trace);
+/* "2 PEs, transport ucx, exchange on-demand, latency 1us" */
+void name_settings(struct text *text, struct trace *trace);
+
+/* "heap", "static", or "static 2" where a PE has several. */
+void name_segment(struct text *text, struct trace *trace, int64_t pe, int64_t segment);
+
+struct stretch {
+    int64_t segment, offset, size_bytes;
+    int64_t time_ns; /* memory that is freed may get another name */
+};
+
+/* "data[2..3]" in a scenario, "data+16" in C. False, adding nothing, if no object is there. */
+bool name_memory(struct text *text, struct trace *trace, struct stretch stretch);
+
+/* "put data[0]@1 = 42" */
+void name_call(struct text *text, struct trace *trace, int64_t op);
+
+#endif

@@ -1,0 +1,216 @@
+#include "viz/selection.h"
+
+#include "model/event.h"
+#include "model/machine.h"
+#include "traces/support/suggest.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_TRACE_PES = 1 << 20
+};
+
+size_t pe_list_find(const pe_list *pes, int pe)
+{
+    size_t low = 0;
+    for (size_t high = pes->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (pes->items[middle] < pe)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < pes->count && pes->items[low] == pe ? low : pes->count;
+}
+
+void pe_list_insert(pe_list *pes, int pe)
+{
+    if (pe_list_find(pes, pe) < pes->count)
+        return;
+    int *slot = ARRAY_PUSH(*pes);
+    for (; slot > pes->items && slot[-1] > pe; slot--)
+        *slot = slot[-1];
+    *slot = pe;
+}
+
+static bool read_pe(const char **rest, long *pe)
+{
+    char *end;
+    *rest += strspn(*rest, " ");
+    if (!isdigit((unsigned char)**rest))
+        return false;
+    *pe = strtol(*rest, &end, 10);
+    *rest = end + strspn(end, " ");
+    return true;
+}
+
+/* "3", "4..7" or "4-7" */
+static bool read_range(const char **rest, long *first, long *last)
+{
+    if (!read_pe(rest, first))
+        return false;
+    *last = *first;
+    size_t dash = strncmp(*rest, "..", 2) == 0 ? 2 : **rest == '-';
+    *rest += dash;
+    return dash == 0 || (read_pe(rest, last) && *first <= *last);
+}
+
+static bool read_pes(struct selection *selection, const char *list)
+{
+    struct problem *problem = selection->trace->problem;
+    const char *rest = list;
+    do {
+        long first;
+        long last;
+        if (!read_range(&rest, &first, &last) || (*rest && *rest != ','))
+            return problem_set(problem, STATUS_BAD_INPUT,
+                               "--pes takes PEs and rising ranges, such as 0,4..7, not '%s'", list);
+        if (last >= selection->pe_count)
+            return problem_set(problem, STATUS_BAD_INPUT,
+                               "--pes names PE %ld, but this run has PEs 0..%d", last,
+                               selection->pe_count - 1);
+        for (long pe = first; pe <= last; pe++)
+            pe_list_insert(&selection->pes, (int)pe);
+    } while (*rest++);
+    return true;
+}
+
+static const char *const categories[] = {"op",    "message", "wait", "key",    "store",  "mark",
+                                         "state", "fault",   "note", "output", "finding"};
+
+static bool is_among(struct suggestion *kind, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(kind->word, names[i]) == 0)
+            return true;
+        suggestion_consider(kind, names[i]);
+    }
+    return false;
+}
+
+static bool check_kind(struct trace *trace, const char *word)
+{
+    static const char *const message_kinds[] = {MESSAGE_KINDS(AS_NAME)};
+    static const char *const wait_reasons[] = {WAIT_REASONS(AS_NAME)};
+    static const char *const key_events[] = {KEY_EVENTS(AS_NAME)};
+    static const char *const marks[] = {MARKS(AS_NAME)};
+    struct suggestion kind = {.word = word};
+    bool known = is_among(&kind, categories, COUNT_OF(categories)) ||
+                 is_among(&kind, message_kinds, COUNT_OF(message_kinds)) ||
+                 is_among(&kind, wait_reasons, COUNT_OF(wait_reasons)) ||
+                 is_among(&kind, key_events, COUNT_OF(key_events)) ||
+                 is_among(&kind, marks, COUNT_OF(marks));
+    struct rows calls = TRACE_SELECT(trace, "SELECT DISTINCT kind FROM ops");
+    while (!known && rows_next(&calls))
+        known = strcmp(rows_text(&calls, 0), word) == 0;
+    rows_close(&calls);
+    return known || problem_set(trace->problem, STATUS_BAD_INPUT,
+                                "--kinds: '%s' is no kind of event, and no call of this run%s",
+                                word, suggestion_hint(&kind).text);
+}
+
+static bool read_kinds(struct selection *selection, const char *list)
+{
+    char *words = alloc_string(list);
+    for (char *letter = words; *letter; letter++)
+        *letter = *letter == '-' ? '_' : (char)tolower((unsigned char)*letter);
+    bool ok = true;
+    text_add(&selection->kinds, ",");
+    for (char *rest = words; ok && rest;) {
+        char *word = strsep(&rest, ",");
+        word += strspn(word, " ");
+        ok = check_kind(selection->trace, word);
+        text_format(&selection->kinds, "%s,", word);
+    }
+    free(words);
+    return ok;
+}
+
+bool selection_names(const struct selection *selection, const char *kind)
+{
+    const char *kinds = text_string(&selection->kinds);
+    size_t length = strlen(kind);
+    for (; (kinds = strchr(kinds, ',')); kinds++)
+        if (length > 0 && strncmp(kinds + 1, kind, length) == 0 && kinds[length + 1] == ',')
+            return true;
+    return false;
+}
+
+bool selection_has_kind(const struct selection *selection, const char *category, const char *kind)
+{
+    /* Naming the second of a pair brings the first along. */
+    static const char *const companions[][2] = {
+        {"rkey_req", "key"}, {"rkey_resp", "key"}, {"rkey_fail", "key"},
+        {"modex", "key"},    {"put_nbi", "put"},   {"ack", "put"},
+        {"get_nbi", "get"},  {"get_reply", "get"}, {"atomic_reply", "atomic"}};
+    if (selection->kinds.length == 0 || selection_names(selection, category) ||
+        selection_names(selection, kind))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(companions); i++)
+        if (strcmp(kind, companions[i][0]) == 0)
+            return selection_names(selection, companions[i][1]);
+    return false;
+}
+
+void sql_add_among(struct text *sql, const char *column, const pe_list *pes)
+{
+    if (pes->count == 0) {
+        text_add(sql, "1");
+        return;
+    }
+    text_format(sql, "%s IN (", column);
+    for (size_t i = 0; i < pes->count; i++)
+        text_format(sql, "%d%s", pes->items[i], i + 1 < pes->count ? "," : ")");
+}
+
+void sql_add_unfolded(struct text *sql, const char *column, const struct selection *selection)
+{
+    text_format(sql, "NOT EXISTS (SELECT 1 FROM ops WHERE id = %s AND kind IN ('%s', '%s'))",
+                column, selection->folds_start ? "init" : "",
+                selection->folds_end ? "finalize" : "");
+}
+
+static bool went_wrong_in_start_up(struct trace *trace)
+{
+    return TRACE_INTEGER(trace,
+                         "SELECT EXISTS (SELECT 1 FROM ops WHERE kind = 'init' AND id IN"
+                         " (SELECT op FROM findings UNION ALL SELECT op FROM blocked))") == 1;
+}
+
+/* In most hangs some PE has reached finalize, but the cause lies before it. */
+static bool went_wrong_in_shut_down(struct trace *trace)
+{
+    return TRACE_INTEGER(trace, "SELECT coalesce((SELECT min(kind IS 'finalize')"
+                                " FROM blocked LEFT JOIN ops ON id = op),"
+                                " (SELECT max(ops.kind = 'finalize')"
+                                " FROM findings CROSS JOIN ops ON ops.id = op))") == 1;
+}
+
+bool selection_make(struct selection *selection, struct trace *trace,
+                    const struct view_options *options)
+{
+    *selection = (struct selection){
+        .trace = trace,
+        .window = {options->from_ns, options->has_to ? options->to_ns : INT64_MAX},
+        .folds_start = !options->unfold && !went_wrong_in_start_up(trace),
+        .folds_end = !options->unfold && !went_wrong_in_shut_down(trace)};
+    int64_t last_pe = TRACE_INTEGER(trace, "SELECT max(pe) FROM pes");
+    if (last_pe < 0 || last_pe >= MAX_TRACE_PES)
+        return trace_damaged(trace, "its list of PEs makes no sense");
+    selection->pe_count = (int)last_pe + 1;
+    if (selection->window.from_ns > selection->window.to_ns)
+        return problem_set(trace->problem, STATUS_BAD_INPUT, "--from %s lies after --to %s",
+                           format_time((uint64_t)options->from_ns).text,
+                           format_time((uint64_t)options->to_ns).text);
+    trace_set_window(trace, selection->window);
+    return (!options->pes || read_pes(selection, options->pes)) &&
+           (!options->kinds || read_kinds(selection, options->kinds));
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->pes.items);
+    text_free(&selection->kinds);
+}

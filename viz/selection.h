@@ -1,0 +1,40 @@
+/* The options of a view, checked against a trace and turned into conditions on its rows. */
+#ifndef VIZ_SELECTION_H
+#define VIZ_SELECTION_H
+
+#include "traces/support/alloc.h"
+#include "traces/window.h"
+#include "viz/view.h"
+
+typedef ARRAY(int) pe_list;
+
+struct selection {
+    struct trace *trace;
+    int pe_count;
+    pe_list pes;       /* those asked for, rising; none means all */
+    struct text kinds; /* such as ",key,get,"; empty means all */
+    struct window window;
+    bool folds_start, folds_end; /* never the part in which the run went wrong */
+};
+
+/* Also sets the trace's window. False with a problem; it must be freed either way. */
+bool selection_make(struct selection *selection, struct trace *trace,
+                    const struct view_options *options);
+void selection_free(struct selection *selection);
+
+/* Whether the user named this kind. */
+bool selection_names(const struct selection *selection, const char *kind);
+/* Whether to show a row that is of a category, such as "message", and a kind, such as "ack". */
+bool selection_has_kind(const struct selection *selection, const char *category, const char *kind);
+
+/* These add an SQL condition: the column is one of the PEs, or any if there are none... */
+void sql_add_among(struct text *sql, const char *column, const pe_list *pes);
+/* ...and the op that the column names is not folded away. */
+void sql_add_unfolded(struct text *sql, const char *column, const struct selection *selection);
+
+/* The place of a PE in a rising list, or the list's count if it is not there. */
+size_t pe_list_find(const pe_list *pes, int pe);
+/* Keeps the list rising, with each PE once. */
+void pe_list_insert(pe_list *pes, int pe);
+
+#endif

@@ -1,0 +1,251 @@
+/*
+ * Each table is read until it alone has filled the timeline, and later tables only up to there.
+ * The events of all tables are then merged by seq, and cut once more.
+ */
+#include "viz/timeline/read.h"
+
+#include "viz/timeline/sources.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_RUN = 4, /* rows of key events or stores in a row; the last then stands for the rest */
+    MAX_LATER_FINDINGS = 3,
+    UNDER_WAY_PER_EVENT = 16 /* bounds the rows that are read for having begun earlier */
+};
+
+struct reading {
+    struct timeline *timeline;
+    const struct selection *selection;
+    size_t max_events;
+    struct stamp cut; /* nothing is shown from here on */
+};
+
+/* Like rows that follow each other. */
+struct run {
+    int64_t pe, time_ns, op, last_seq, length;
+    struct text word;
+};
+
+static void item_free(struct item *item)
+{
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        free(item->words[phase]);
+    free(item->detail);
+    free(item->caption);
+}
+
+static struct rows select_rows(const struct reading *reading, enum item_kind kind, bool windowed)
+{
+    const struct source *source = &sources[kind];
+    const struct selection *selection = reading->selection;
+    struct text sql = {0};
+    text_format(&sql, "SELECT id, seq, %s, %s FROM %s%s t WHERE coalesce(%s >= ?, 1)", source->pe,
+                source->columns, windowed ? "window_" : "", source->table, source->last_seq);
+    if (kind != ITEM_FINDING) {
+        text_add(&sql, " AND (");
+        sql_add_among(&sql, source->pe, &reading->timeline->pes);
+        text_add(&sql, " OR ");
+        sql_add_among(&sql, source->peer ? source->peer : source->pe, &reading->timeline->pes);
+        text_add(&sql, ")");
+    }
+    if (source->foldable) {
+        text_add(&sql, " AND ");
+        sql_add_unfolded(&sql, source->foldable, selection);
+    }
+    struct rows rows = TRACE_SELECT(selection->trace, sql.bytes,
+                                    windowed ? reading->timeline->from.seq : reading->cut.seq);
+    text_free(&sql);
+    return rows;
+}
+
+static char *printable_words(const struct item *item, const char *words)
+{
+    struct text text = {0};
+    if (item->thread > 0 && item->kind != ITEM_MESSAGE)
+        text_format(&text, "T%d: ", item->thread);
+    text_add_printable(&text, words);
+    return text.bytes ? text.bytes : alloc_string("");
+}
+
+static bool read_item(const struct reading *reading, enum item_kind kind, const struct rows *row,
+                      struct item *item)
+{
+    *item = (struct item){.kind = kind,
+                          .id = rows_integer(row, COLUMN_ID),
+                          .pe = (int)rows_integer(row, COLUMN_PE),
+                          .thread = (int)rows_integer(row, COLUMN_THREAD),
+                          .peer = NOBODY,
+                          .at = {{rows_integer(row, COLUMN_SEQ), rows_integer(row, COLUMN_TIME)},
+                                 {NEVER, 0},
+                                 {NEVER, 0}}};
+    if (item->at->seq < 0 || item->at->time_ns < 0)
+        return trace_damaged(row->trace, "an event has no time");
+    struct text words = {0};
+    bool is_shown = sources[kind].describe(reading->selection, row, item, &words);
+    item->words[PHASE_START] = printable_words(item, text_string(&words));
+    text_free(&words);
+    char *outcome = item->words[PHASE_END];
+    if (outcome)
+        item->words[PHASE_END] = printable_words(item, outcome);
+    free(outcome);
+    if (!is_shown)
+        item_free(item);
+    return is_shown;
+}
+
+/* Returns whether the row has become part of the latest item. */
+static bool joins_run(struct run *run, struct timeline *timeline, enum item_kind kind,
+                      const struct rows *row)
+{
+    if (kind != ITEM_KEY && kind != ITEM_STORE)
+        return false;
+    const char *word = rows_text(row, COLUMN_WORD);
+    int64_t seq = rows_integer(row, COLUMN_SEQ);
+    bool follows =
+        run->pe == rows_integer(row, COLUMN_PE) && run->time_ns == rows_integer(row, COLUMN_TIME) &&
+        run->op == rows_integer(row, COLUMN_OP) && strcmp(text_string(&run->word), word) == 0 &&
+        (kind == ITEM_KEY || run->last_seq == seq - 1);
+    if (!follows) {
+        *run = (struct run){rows_integer(row, COLUMN_PE), rows_integer(row, COLUMN_TIME),
+                            rows_integer(row, COLUMN_OP), .word = run->word};
+        text_clear(&run->word);
+        text_add(&run->word, word);
+    }
+    run->last_seq = seq;
+    if (run->length < MAX_RUN)
+        return false;
+    struct item *last = &timeline->items.items[timeline->items.count - 1];
+    struct text words = {0};
+    text_format(&words, "and %" PRId64 " more like that", ++run->length - MAX_RUN + 1);
+    free(last->words[PHASE_START]);
+    last->words[PHASE_START] = words.bytes;
+    return true;
+}
+
+static bool is_wanted(const struct selection *selection, enum item_kind kind, const char *word)
+{
+    return kind == ITEM_FINDING || selection_has_kind(selection, sources[kind].category, word);
+}
+
+static void read_source(struct reading *reading, enum item_kind kind)
+{
+    struct timeline *timeline = reading->timeline;
+    struct rows rows = select_rows(reading, kind, true);
+    struct run run = {0};
+    size_t shown = 0;
+    size_t under_way = 0;
+    while (rows_next(&rows) && rows_integer(&rows, COLUMN_SEQ) < reading->cut.seq) {
+        struct stamp start = {rows_integer(&rows, COLUMN_SEQ), rows_integer(&rows, COLUMN_TIME)};
+        bool is_earlier = timeline_is_earlier(timeline, start);
+        struct item item;
+        if (!is_wanted(reading->selection, kind, rows_text(&rows, COLUMN_WORD)) ||
+            (is_earlier && under_way++ / UNDER_WAY_PER_EVENT > reading->max_events) ||
+            joins_run(&run, timeline, kind, &rows) || !read_item(reading, kind, &rows, &item))
+            continue;
+        *ARRAY_PUSH(timeline->items) = item;
+        run.length++;
+        if (!is_earlier && ++shown > reading->max_events)
+            reading->cut = start;
+    }
+    rows_close(&rows);
+    text_free(&run.word);
+    if (shown > reading->max_events)
+        trace_set_window(rows.trace,
+                         (struct window){reading->selection->window.from_ns, reading->cut.time_ns});
+}
+
+static int compare_moments(const void *first, const void *second)
+{
+    const struct moment *a = first;
+    const struct moment *b = second;
+    if (a->at.seq != b->at.seq)
+        return a->at.seq < b->at.seq ? -1 : 1;
+    if (a->item != b->item)
+        return a->item < b->item ? -1 : 1;
+    return (int)a->phase - (int)b->phase;
+}
+
+static void list_moments(const struct reading *reading)
+{
+    struct timeline *timeline = reading->timeline;
+    timeline->moments.count = 0;
+    for (size_t i = 0; i < timeline->items.count; i++)
+        for (int phase = 0; phase < PHASE_COUNT; phase++) {
+            const struct item *item = &timeline->items.items[i];
+            struct stamp at = item->at[phase];
+            if (at.seq != NEVER && at.seq < reading->cut.seq &&
+                !timeline_is_earlier(timeline, at) &&
+                at.time_ns <= reading->selection->window.to_ns)
+                *ARRAY_PUSH(timeline->moments) = (struct moment){at, item, (enum phase)phase};
+        }
+    if (timeline->moments.count > 0)
+        qsort(timeline->moments.items, timeline->moments.count, sizeof(struct moment),
+              compare_moments);
+}
+
+/* Cuts between two instants, unless that would waste over half of the picture. */
+static void choose_cut(struct reading *reading)
+{
+    const struct moment *moments = reading->timeline->moments.items;
+    size_t count = reading->timeline->moments.count;
+    if (count > reading->max_events)
+        reading->cut = moments[count = reading->max_events].at;
+    size_t end = count;
+    while (end > 0 && moments[end - 1].at.time_ns == reading->cut.time_ns)
+        end--;
+    if (end < count && end > count / 2)
+        reading->cut = moments[end].at;
+}
+
+static void drop_items_beyond_cut(const struct reading *reading)
+{
+    struct timeline *timeline = reading->timeline;
+    size_t kept = 0;
+    for (size_t i = 0; i < timeline->items.count; i++) {
+        struct item *item = &timeline->items.items[i];
+        if (item->at->seq < reading->cut.seq)
+            timeline->items.items[kept++] = *item;
+        else
+            item_free(item);
+    }
+    timeline->items.count = kept;
+}
+
+static void read_later_findings(const struct reading *reading)
+{
+    struct timeline *timeline = reading->timeline;
+    struct rows rows = select_rows(reading, ITEM_FINDING, false);
+    struct item item;
+    while (timeline->later_findings.count < MAX_LATER_FINDINGS && rows_next(&rows))
+        if (read_item(reading, ITEM_FINDING, &rows, &item))
+            *ARRAY_PUSH(timeline->later_findings) = item;
+    rows_close(&rows);
+}
+
+void timeline_read(struct timeline *timeline, const struct selection *selection, size_t max_events)
+{
+    struct reading reading = {timeline, selection, max_events, {INT64_MAX, INT64_MAX}};
+    trace_set_window(selection->trace, selection->window);
+    for (int kind = 0; kind < ITEM_KIND_COUNT; kind++)
+        if (kind != ITEM_TRANSITION || selection_names(selection, sources[kind].category))
+            read_source(&reading, (enum item_kind)kind);
+    list_moments(&reading);
+    choose_cut(&reading);
+    drop_items_beyond_cut(&reading);
+    list_moments(&reading);
+    timeline->cut = reading.cut.seq == INT64_MAX ? (struct stamp){0} : reading.cut;
+    if (!timeline->bare)
+        read_later_findings(&reading);
+}
+
+void timeline_forget(struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->items.count; i++)
+        item_free(&timeline->items.items[i]);
+    for (size_t i = 0; i < timeline->later_findings.count; i++)
+        item_free(&timeline->later_findings.items[i]);
+    timeline->items.count = timeline->later_findings.count = timeline->moments.count = 0;
+}

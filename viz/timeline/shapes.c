@@ -1,0 +1,280 @@
+#include "viz/timeline/shapes.h"
+
+#include "model/machine.h"
+#include "viz/timeline/sources.h"
+
+#include <math.h>
+
+enum {
+    DOT_RADIUS = 6,
+    CROSS_RADIUS = 6,
+    UNHANDLED_OFFSET = BAR_HALF_WIDTH + 5
+};
+
+struct drawing {
+    const struct layout *layout;
+    struct canvas *canvas;
+    bool *used;
+};
+
+struct arrow {
+    struct point from, to;
+    bool arrives;
+};
+
+static void tag(const struct drawing *drawing, const struct item *item, bool is_main)
+{
+    struct text tooltip = {0};
+    if (is_main) {
+        text_format(&tooltip, "%s: %s", format_time((uint64_t)item->at->time_ns).text,
+                    item->words[PHASE_START]);
+        if (item->detail)
+            text_format(&tooltip, " (%s)", item->detail);
+    }
+    canvas_tag(drawing->canvas, sources[item->kind].name, item->id, is_main, tooltip.bytes);
+    text_free(&tooltip);
+}
+
+static double x_of(const struct layout *layout, int pe, int thread)
+{
+    const struct column *column = layout_column(layout, pe);
+    return lane_x(column, lane_of(thread) % column->lane_count);
+}
+
+/* What happens outside the part shown is at its top or bottom edge. */
+static double y_of(const struct layout *layout, const struct item *item, enum phase phase)
+{
+    double y = layout_place(layout, item)->y[phase];
+    if (!isnan(y))
+        return y;
+    return timeline_is_earlier(layout->timeline, item->at[phase]) ? layout->top : layout->bottom;
+}
+
+static void draw_bar(const struct drawing *drawing, const struct item *item)
+{
+    const struct layout *layout = drawing->layout;
+    double x = x_of(layout, item->pe, item->thread);
+    double overhang = item->kind == ITEM_OP ? BAR_HALF_WIDTH : 0;
+    enum look look = item->kind == ITEM_OP ? LOOK_CALL : item->look;
+    struct area bar = {
+        x - BAR_HALF_WIDTH, fmax(y_of(layout, item, PHASE_START) - overhang, layout->top),
+        x + BAR_HALF_WIDTH, fmin(y_of(layout, item, PHASE_END) + overhang, layout->bottom)};
+    bar.bottom = fmax(bar.bottom, bar.top + 2);
+    tag(drawing, item, true);
+    canvas_shape(drawing->canvas, bar, appearances[look].paint);
+    drawing->used[look] = true;
+}
+
+static struct arrow arrow_of(const struct layout *layout, const struct item *item)
+{
+    const struct place *place = layout_place(layout, item);
+    struct point from = {x_of(layout, item->pe, item->thread), y_of(layout, item, PHASE_START)};
+    struct point to = {x_of(layout, item->peer, item->peer_thread), y_of(layout, item, PHASE_END)};
+    double inset = to.x < from.x ? -BAR_HALF_WIDTH : BAR_HALF_WIDTH;
+    from.x += inset;
+    to.x -= inset;
+    if (item->look == LOOK_LOCAL_COPY) {
+        from.y = to.y;
+        return item->inward ? (struct arrow){to, from, true} : (struct arrow){from, to, true};
+    }
+    struct arrow arrow = {from, to, !isnan(place->y[PHASE_END])};
+    if (isnan(place->y[PHASE_START]))
+        arrow.from.x = point_between(from, to, 0.4).x;
+    if (!arrow.arrives)
+        arrow.to.x = point_between(from, to, 0.7).x;
+    if (item->lost)
+        arrow.to.y = from.y + STUB_HEIGHT;
+    return arrow;
+}
+
+static void draw_cross(struct canvas *canvas, struct point centre)
+{
+    struct area box = area_around(centre, CROSS_RADIUS, CROSS_RADIUS);
+    struct pen pen = {.colour = RED, .width = 3};
+    canvas_line(canvas, (struct point){box.left, box.top}, (struct point){box.right, box.bottom},
+                pen);
+    canvas_line(canvas, (struct point){box.left, box.bottom}, (struct point){box.right, box.top},
+                pen);
+}
+
+static bool has_arrow(const struct layout *layout, const struct item *item)
+{
+    if (item->look == LOOK_LOCAL_COPY)
+        return item->peer != item->pe;
+    const double *y = layout_place(layout, item)->y;
+    return item->kind == ITEM_MESSAGE && !(isnan(y[PHASE_START]) && isnan(y[PHASE_END]));
+}
+
+static void draw_arrow(const struct drawing *drawing, const struct item *item)
+{
+    struct arrow arrow = arrow_of(drawing->layout, item);
+    struct pen pen = appearances[item->look].pen;
+    struct point pull = point_between(arrow.from, arrow.to, 0.5);
+    if (item->peer == item->pe)
+        pull.x -= 60 * layout_column(drawing->layout, item->pe)->side;
+    if (!arrow.arrives)
+        pen.head = NULL;
+    tag(drawing, item, true);
+    canvas_curve(drawing->canvas, arrow.from, pull, arrow.to, pen);
+    if (item->lost)
+        draw_cross(drawing->canvas, arrow.to);
+    drawing->used[item->look] = true;
+}
+
+/* From where a message arrived down to where it was handled. */
+static void draw_unhandled(const struct drawing *drawing, const struct item *item)
+{
+    const struct layout *layout = drawing->layout;
+    double x = x_of(layout, item->peer, item->peer_thread);
+    x += x_of(layout, item->pe, item->thread) < x ? -UNHANDLED_OFFSET : UNHANDLED_OFFSET;
+    struct point from = {x, y_of(layout, item, PHASE_END)};
+    struct point to = {x, y_of(layout, item, PHASE_HANDLED)};
+    if (to.y <= from.y)
+        return;
+    tag(drawing, item, false);
+    canvas_line(drawing->canvas, from, to, appearances[LOOK_UNHANDLED].pen);
+    drawing->used[LOOK_UNHANDLED] = true;
+}
+
+static struct label label_beside(const struct layout *layout, int pe, double y, struct font font)
+{
+    const struct column *column = layout_column(layout, pe);
+    return (struct label){.font = font,
+                          .at = {label_x(column), y - font_line_height(font) / 2},
+                          .alignment = column->side < 0 ? ALIGN_RIGHT : ALIGN_LEFT};
+}
+
+static void draw_row(const struct drawing *drawing, const struct moment *moment)
+{
+    const struct layout *layout = drawing->layout;
+    const struct item *item = moment->item;
+    const struct place *place = layout_place(layout, item);
+    struct point centre = {x_of(layout, item->pe, item->thread), place->y[moment->phase]};
+    struct paint dot = appearances[item->look].paint;
+    tag(drawing, item,
+        item->kind > ITEM_WAIT && item->kind != ITEM_FINDING && !has_arrow(layout, item));
+    struct label label = label_beside(layout, moment_pe(moment), centre.y, item_font(item));
+    label.text = place->row[moment->phase];
+    if (item->kind == ITEM_MESSAGE)
+        label.font.colour = appearances[LOOK_UNHANDLED].ink;
+    canvas_label(drawing->canvas, label);
+    if (dot.shape) {
+        canvas_shape(drawing->canvas, area_around(centre, DOT_RADIUS, DOT_RADIUS), dot);
+        drawing->used[item->look] = true;
+    }
+}
+
+static void draw_caption(const struct drawing *drawing, const struct caption *caption)
+{
+    const struct item *item = caption->item;
+    struct area area = caption->area;
+    bool is_note = item->kind == ITEM_NOTE;
+    canvas_tag(drawing->canvas, sources[item->kind].name, item->id, true, item->caption);
+    canvas_shape(drawing->canvas, area,
+                 (struct paint){.fill = is_note ? PALE_YELLOW : PALE_RED,
+                                .border = is_note ? "#e3cf7a" : RED});
+    tag(drawing, item, false);
+    canvas_reserve(drawing->canvas, area);
+    struct label label = {.text = caption->lead,
+                          .font = caption_font(item, true),
+                          .at = {area.left + 2 * CAPTION_PADDING, area.top + CAPTION_PADDING}};
+    label.at.y = canvas_label(drawing->canvas, label).bottom;
+    label.text = caption->rest;
+    label.font = caption_font(item, false);
+    if (*caption->rest)
+        canvas_label(drawing->canvas, label);
+}
+
+/* Where along an arrow or a bar to try its label. */
+static const double shares[] = {0.5, 0.3, 0.7, 0.4, 0.6, 0.2, 0.8};
+
+/* An arrow that finds no room for its label is still told by its look and its tooltip. */
+static void label_arrow(const struct drawing *drawing, const struct item *item)
+{
+    struct arrow arrow = arrow_of(drawing->layout, item);
+    struct label label = {.text = item->words[PHASE_START],
+                          .font = {.size = 14, .colour = appearances[item->look].ink},
+                          .alignment = ALIGN_CENTRE,
+                          .fill = VEIL};
+    if (item->look == LOOK_COLLECTIVE || item->look == LOOK_ACK)
+        label.font.size = 12;
+    tag(drawing, item, false);
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        label.at = point_between(arrow.from, arrow.to, shares[i]);
+        label.at.y -= font_line_height(label.font) / 2;
+        struct area area = label_area(label);
+        bool hides_an_end = area.left < fmin(arrow.from.x, arrow.to.x) + 14 ||
+                            area.right > fmax(arrow.from.x, arrow.to.x) - 14;
+        if (!hides_an_end && area.top >= drawing->layout->top &&
+            area.bottom <= drawing->layout->bottom && canvas_try_label(drawing->canvas, label))
+            return;
+    }
+}
+
+static void label_wait(const struct drawing *drawing, const struct item *item)
+{
+    const struct layout *layout = drawing->layout;
+    double top = y_of(layout, item, PHASE_START);
+    double bottom = y_of(layout, item, PHASE_END);
+    if (bottom - top < ROW_HEIGHT || layout_place(layout, item)->row[PHASE_START])
+        return;
+    tag(drawing, item, false);
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        struct label label =
+            label_beside(layout, item->pe, top + (bottom - top) * shares[i], item_font(item));
+        label.text = item->words[PHASE_START];
+        if (font_width(label.font, label.text) > layout_column(layout, item->pe)->label_width ||
+            canvas_try_label(drawing->canvas, label))
+            return;
+    }
+}
+
+/* Labels with rows of their own come first, then the others from the most telling down. */
+static void draw_labels(const struct drawing *drawing)
+{
+    const struct layout *layout = drawing->layout;
+    const struct timeline *timeline = layout->timeline;
+    for (size_t i = 0; i < timeline->moments.count; i++) {
+        const struct moment *moment = &timeline->moments.items[i];
+        if (layout_place(layout, moment->item)->row[moment->phase])
+            draw_row(drawing, moment);
+    }
+    for (size_t i = 0; i < layout->captions.count; i++)
+        draw_caption(drawing, &layout->captions.items[i]);
+
+    static const enum look order[] = {
+        LOOK_KEY_MESSAGE, LOOK_PUT,         LOOK_GET, LOOK_ATOMIC,     LOOK_KEY_WAIT, LOOK_COST,
+        LOOK_REPLY_WAIT,  LOOK_THREAD_WAIT, LOOK_ACK, LOOK_COLLECTIVE, LOOK_PEER_WAIT};
+    const size_t routine_looks = 3; /* the last ones would only crowd a picture of many PEs */
+    size_t look_count = COUNT_OF(order) - (layout->column_count > 4 ? routine_looks : 0);
+    for (size_t look = 0; look < look_count; look++)
+        for (size_t i = 0; i < timeline->items.count; i++) {
+            const struct item *item = &timeline->items.items[i];
+            if (item->look == order[look] && item->kind == ITEM_WAIT)
+                label_wait(drawing, item);
+            else if (item->look == order[look] && has_arrow(layout, item))
+                label_arrow(drawing, item);
+        }
+}
+
+void timeline_draw_items(const struct layout *layout, struct canvas *canvas, bool used[LOOK_COUNT])
+{
+    struct drawing drawing = {layout, canvas, NULL};
+    drawing.used = used;
+    const struct item *items = layout->timeline->items.items;
+    size_t count = layout->timeline->items.count;
+    for (size_t i = 0; i < count; i++)
+        if (items[i].kind == ITEM_OP)
+            draw_bar(&drawing, &items[i]);
+    for (size_t i = 0; i < count; i++)
+        if (items[i].kind == ITEM_WAIT)
+            draw_bar(&drawing, &items[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (has_arrow(layout, &items[i]))
+            draw_arrow(&drawing, &items[i]);
+        if (items[i].unhandled)
+            draw_unhandled(&drawing, &items[i]);
+    }
+    draw_labels(&drawing);
+    canvas_untag(canvas);
+}

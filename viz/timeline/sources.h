@@ -1,0 +1,35 @@
+/* The tables that a timeline reads, and how a row of each is put into words. */
+#ifndef VIZ_TIMELINE_SOURCES_H
+#define VIZ_TIMELINE_SOURCES_H
+
+#include "viz/timeline/items.h"
+
+/* The columns that every source gives. */
+enum source_column {
+    COLUMN_ID,
+    COLUMN_SEQ,
+    COLUMN_PE,
+    COLUMN_TIME,
+    COLUMN_WORD, /* the row's kind, for --kinds */
+    COLUMN_THREAD,
+    COLUMN_OP,
+    COLUMN_OWN /* the first of those that only its `describe` knows */
+};
+
+struct source {
+    const char *name;      /* in SVG classes */
+    const char *category;  /* for --kinds */
+    const char *table;     /* it is `t` in the expressions below */
+    const char *pe, *peer; /* a row is shown if either PE is; `peer` may be NULL */
+    const char *columns;   /* from COLUMN_TIME on */
+    const char *last_seq;  /* NULL for a row that never ended */
+    const char *foldable;  /* the op with which a row is folded away; NULL if none ever is */
+
+    /* Completes an item, and adds the words of its start. False if it is not worth showing. */
+    bool (*describe)(const struct selection *selection, const struct rows *row, struct item *item,
+                     struct text *words);
+};
+
+extern const struct source sources[ITEM_KIND_COUNT];
+
+#endif
