@@ -41,10 +41,10 @@ struct setting {
     const char *name;
     size_t offset, size_bytes; /* of its field in struct settings */
     const char *help;
+    struct setting_choice (*choice)(size_t number); /* or NULL; the first is the default */
     enum setting_type type;
 
-    struct setting_choice (*choice)(size_t number); /* the first is the default */
-
+    /* For SETTING_NUMBER. */
     enum dimension dimension;
     uint64_t least, most, initial;
     const char *zero_word; /* or NULL: what users write for a value of 0 */

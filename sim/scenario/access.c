@@ -1,6 +1,7 @@
 /* Plain loads and stores: by name, or through a pointer. They run no progress. */
 #include "sim/scenario/interpreter.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -90,6 +91,7 @@ void store(struct frame *frame, const struct reference *reference, int64_t value
     struct word word = reference->kind == REFERENCE_POINTER
                            ? pointed_word(frame, (uint64_t)where)
                            : named_word(frame, reference->number, where);
+    assert(word.bytes);
     bool watched = is_watched(frame, word);
     if (watched)
         thread_access(frame->thread, word.address, WORD_BYTES, ACCESS_STORE);

@@ -4,6 +4,8 @@
  */
 #include "sim/scenario/interpreter.h"
 
+#include <assert.h>
+
 bool comparison_holds(enum comparison comparison, int64_t left, int64_t right)
 {
     switch (comparison) {
@@ -78,7 +80,7 @@ static int64_t fetch(struct frame *frame, const struct instruction *instruction)
     case OP_VARIABLE:
         return witness(frame, instruction, 0, frame->slots[instruction->operand]);
     case OP_ME:
-        return frame->thread->pe;
+        return frame->me;
     case OP_NPES:
         return frame->npes;
     default:
@@ -127,11 +129,13 @@ int64_t evaluate(struct frame *frame, const struct expression *expression)
         } else if (opcode == OP_JUMP) {
             next += next->operand;
         } else if (opcode < OP_MULTIPLY) {
+            assert(depth > 0);
             bool jumps = (top != 0) == (opcode == OP_OR_ELSE);
             if (!jumps || opcode == OP_JUMP_UNLESS)
                 top = below[--depth];
             next += jumps ? next->operand : 0;
         } else {
+            assert(depth > 0);
             top = combine(frame, next, below[--depth], top);
         }
     }

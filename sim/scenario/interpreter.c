@@ -16,12 +16,13 @@ static size_t frame_bytes(const struct script *script)
     return sizeof(struct frame) + script->slot_names.count * sizeof(int64_t);
 }
 
-static struct frame *frame_create(struct host *host, struct pe_state *pe)
+static struct frame *frame_create(const struct thread *creator, struct pe_state *pe)
 {
     const struct interpreter *interpreter = pe->interpreter;
-    struct frame *frame = host_alloc(host, frame_bytes(interpreter->script));
+    struct frame *frame = host_alloc(creator->host, frame_bytes(interpreter->script));
     frame->script = interpreter->script;
     frame->pe = pe;
+    frame->me = creator->pe;
     frame->npes = interpreter->settings->config.pes;
     return frame;
 }
@@ -40,7 +41,7 @@ static void run_parallel(struct frame *frame, const struct statement *statement)
     struct frame *children = NULL;
     struct frame **link = &children;
     for (const struct statement *thread = statement->body; thread; thread = thread->next) {
-        struct frame *child = frame_create(parent->host, frame->pe);
+        struct frame *child = frame_create(parent, frame->pe);
         memcpy(child->slots, frame->slots, frame->script->slot_names.count * sizeof(int64_t));
         child->body = thread->body;
         child->thread = thread_spawn(parent, run_thread, child);
@@ -154,7 +155,7 @@ static void run_pe(struct program *program, struct thread *thread)
     size_t pe_bytes = sizeof(struct pe_state) + script->objects.count * sizeof(struct binding);
     struct pe_state *pe = host_alloc(thread->host, pe_bytes);
     pe->interpreter = interpreter;
-    struct frame *frame = frame_create(thread->host, pe);
+    struct frame *frame = frame_create(thread, pe);
     frame->thread = thread;
 
     runtime_call_begin(thread->runtime, &init);

@@ -63,7 +63,7 @@ struct frame {
     struct thread *thread; /* NULL while a constant is evaluated */
     const struct script *script;
     struct pe_state *pe;
-    int npes;
+    int me, npes;
     bool divided_by_zero;        /* in a constant */
     struct witnesses *witnesses; /* or NULL */
     struct activity activity;
