@@ -222,8 +222,13 @@ static void call_allocate(struct invocation *call)
                   "an alignment is a power of two, of at least 8 bytes; %" PRId64 " is not",
                   call->second);
     uint64_t old = statement->kind == STATEMENT_REALLOC ? binding_to_free(call)->address : 0;
-    uint64_t address = old != 0 ? symmetric_reallocate(call->runtime, old, &allocation)
-                                : symmetric_allocate(call->runtime, &allocation);
+    uint64_t address = 0;
+    if (old == 0)
+        address = symmetric_allocate(call->runtime, &allocation);
+    else if (allocation.size_bytes > 0)
+        address = symmetric_reallocate(call->runtime, old, &allocation);
+    else
+        symmetric_free(call->runtime, old);
     if (address == 0 && allocation.size_bytes > 0)
         memheap_fail_exhausted(call->runtime, &allocation);
     object_bind(call->frame, call->target.object, address, allocation.size_bytes / WORD_BYTES);
@@ -231,20 +236,26 @@ static void call_allocate(struct invocation *call)
 
 static void call_free(struct invocation *call)
 {
-    symmetric_free(call->runtime, binding_to_free(call)->address);
+    /* An object of no words has a null address, and freeing that does nothing. */
+    uint64_t address = binding_to_free(call)->address;
+    if (address != 0)
+        symmetric_free(call->runtime, address);
     object_mark_freed(call->frame, call->target.object);
 }
 
-/* Both are questions, to which a private object or an absent PE is just a no. */
-static void call_query(struct invocation *call)
+/* These two are questions, to which a private object is just a no. */
+static void call_accessible(struct invocation *call)
 {
     uint64_t address = slice_buffer(call->frame, call->target).address;
-    if (call->peer < 0 || call->peer >= call->frame->npes)
-        give(call, 0);
-    else if (call->statement->kind == STATEMENT_PTR)
-        give(call, (int64_t)rma_pointer(call->runtime, (int)call->peer, address));
-    else
-        give(call, rma_accessible(call->runtime, (int)call->peer, address));
+    bool exists = call->peer >= 0 && call->peer < call->frame->npes;
+    give(call, exists && rma_accessible(call->runtime, (int)call->peer, address));
+}
+
+static void call_ptr(struct invocation *call)
+{
+    rma_check_peer(call->runtime, call->peer);
+    uint64_t address = slice_buffer(call->frame, call->target).address;
+    give(call, (int64_t)rma_pointer(call->runtime, (int)call->peer, address));
 }
 
 static void call_context(struct invocation *call)
@@ -310,8 +321,8 @@ static const struct {
     [STATEMENT_MALLOC] = {call_allocate, HAS_EFFECT},
     [STATEMENT_REALLOC] = {call_allocate, HAS_EFFECT},
     [STATEMENT_FREE] = {call_free, HAS_EFFECT},
-    [STATEMENT_ACCESSIBLE] = {call_query, HAS_EFFECT | RETURNS_VALUE},
-    [STATEMENT_PTR] = {call_query, RETURNS_VALUE},
+    [STATEMENT_ACCESSIBLE] = {call_accessible, HAS_EFFECT | RETURNS_VALUE},
+    [STATEMENT_PTR] = {call_ptr, RETURNS_VALUE},
     [STATEMENT_CONTEXT] = {call_context, HAS_EFFECT},
     [STATEMENT_DESTROY] = {call_destroy, HAS_EFFECT},
 };

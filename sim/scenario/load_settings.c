@@ -198,10 +198,6 @@ static void derive_limits(struct loader *loader)
         config->key_timeout_ns = larger(config->key_timeout_ns, TIMEOUT_IN_MESSAGES * slowest_ns);
     if (!loader_given(loader, "max-steps", NONE))
         settings->max_steps += (uint64_t)STEPS_PER_PE * (uint64_t)config->pes;
-    if (config->fragments_start > config->fragments_max)
-        config->fragments_start = config->fragments_max;
-    if (config->fragments_grow > config->fragments_max)
-        config->fragments_grow = config->fragments_max;
 }
 
 bool load_finish_settings(struct loader *loader)
