@@ -92,7 +92,7 @@ const struct setting settings_table[] = {
     ROW("key-length", config.key_bytes, "of a generic RDMA key; auto leaves it to the transport",
         SIZE(0, MIN_KEY_BYTES, MAX_KEY_BYTES), .zero_word = "auto"),
     ROW("receives", config.receive_count, "OOB receives that each PE keeps posted",
-        COUNT(16, 1, 1024)),
+        COUNT(16, 1, 128)),
     ROW("receive-size", config.receive_bytes, "what one OOB receive holds",
         SIZE(4096, MIN_RECEIVE_BYTES, MIB)),
     ROW("key-timeout", config.key_timeout_ns,
