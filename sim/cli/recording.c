@@ -44,14 +44,20 @@ static void write_setting(void *writer, const char *name, const char *value)
         trace_writer_set_text(writer, name, value);
 }
 
-static const char *status_of(const struct job *job, const struct run_result *result)
+const struct finding *recording_failure(const struct recording *recording)
 {
-    if (result->end == RUN_INTERRUPTED)
-        return "interrupted";
+    const struct run_result *result = recording->result;
     for (size_t i = 0; i < result->findings.count; i++)
-        if (!job_allows(job, result->findings.items[i].kind))
-            return "failed";
-    return "ok";
+        if (!job_allows(recording->job, result->findings.items[i].kind))
+            return &result->findings.items[i];
+    return NULL;
+}
+
+static const char *status_of(const struct recording *recording)
+{
+    if (recording->result->end == RUN_INTERRUPTED)
+        return "interrupted";
+    return recording_failure(recording) ? "failed" : "ok";
 }
 
 static void write_summary(struct trace_writer *writer, const struct recording *recording,
@@ -63,7 +69,7 @@ static void write_summary(struct trace_writer *writer, const struct recording *r
     settings_visit(&job->settings, write_setting, writer);
     if (replay)
         trace_writer_set_text(writer, "replay", replay);
-    trace_writer_set_text(writer, "status", status_of(job, recording->result));
+    trace_writer_set_text(writer, "status", status_of(recording));
     for (const struct run_count *count = run_counts; count->name; count++)
         trace_writer_set_integer(writer, count->name, run_count_of(count, recording->result));
 }

@@ -29,6 +29,8 @@ struct recording {
  */
 bool recording_make(struct recording *recording, struct job *job,
                     const struct recording_options *options, struct problem *problem);
+/* The first finding that is not allowed, or NULL. */
+const struct finding *recording_failure(const struct recording *recording);
 void recording_free(struct recording *recording);
 
 /* "NAME.db" for "some/folder/NAME.scn", for the caller to free. */

@@ -155,6 +155,14 @@ struct scenario *scenario_load_text(const char *path, const char *text, size_t s
     return assemble(script_parse(path, text, size_bytes, problem), NULL, options, problem);
 }
 
+bool scenario_check_syntax(const char *path, struct problem *problem)
+{
+    struct script *script = read_script(path, problem);
+    bool parsed = script != NULL;
+    script_free(script);
+    return parsed;
+}
+
 void scenario_free(struct scenario *scenario)
 {
     if (!scenario)

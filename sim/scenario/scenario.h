@@ -81,6 +81,8 @@ struct scenario *scenario_load(const char *path, const struct load_options *opti
 struct scenario *scenario_load_text(const char *path, const char *text, size_t size_bytes,
                                     const struct load_options *options, struct problem *problem);
 void scenario_free(struct scenario *scenario);
+/* Only reads and parses a scenario file, such as a key that has no program of its own. */
+bool scenario_check_syntax(const char *path, struct problem *problem);
 
 /*
  * Where the last run kept the 8-byte word of an EXPECT_MEMORY, for simulator_peek on the

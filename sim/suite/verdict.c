@@ -7,15 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_detail(struct text *failures, const char *detail)
-{
-    while (*detail) {
-        int length = (int)strcspn(detail, "\n");
-        text_format(failures, "  %.*s\n", length, detail);
-        detail += length + (detail[length] != '\0');
-    }
-}
-
 void verdict_add(struct verdict *verdict, const struct expectation *expectation,
                  const struct text *why_not)
 {
@@ -26,7 +17,7 @@ void verdict_add(struct verdict *verdict, const struct expectation *expectation,
     verdict->failed++;
     text_format(&verdict->failures, "%s:%d: failed: %s\n", expectation->path, expectation->line,
                 expectation->written);
-    add_detail(&verdict->failures, text_string(why_not));
+    text_add_indented(&verdict->failures, "  ", text_string(why_not));
 }
 
 void verdict_add_finding(struct verdict *verdict, const struct job *job,
@@ -35,7 +26,7 @@ void verdict_add_finding(struct verdict *verdict, const struct job *job,
     verdict->failed++;
     text_format(&verdict->failures, "%s: unexpected %s at %s\n", job_place(job, finding->site).text,
                 finding_names[finding->kind], format_time(finding->time_ns).text);
-    add_detail(&verdict->failures, finding->message);
+    text_add_indented(&verdict->failures, "  ", finding->message);
 }
 
 bool expectation_needs_search(const struct expectation *expectation)

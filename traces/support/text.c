@@ -95,6 +95,15 @@ void text_add_printable(struct text *text, const char *string)
     }
 }
 
+void text_add_indented(struct text *text, const char *prefix, const char *lines)
+{
+    while (*lines) {
+        int length = (int)strcspn(lines, "\n");
+        text_format(text, "%s%.*s\n", prefix, length, lines);
+        lines += length + (lines[length] != '\0');
+    }
+}
+
 const char *text_string(const struct text *text)
 {
     return text->length > 0 ? text->bytes : "";

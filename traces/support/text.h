@@ -24,6 +24,9 @@ __attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const
  */
 void text_add_printable(struct text *text, const char *string);
 
+/* Adds each line after a prefix, and ends it with a newline. */
+void text_add_indented(struct text *text, const char *prefix, const char *lines);
+
 /* Never NULL. Valid until the text changes. */
 const char *text_string(const struct text *text);
 void text_clear(struct text *text);

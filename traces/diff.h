@@ -1,0 +1,11 @@
+/* Comparing two traces by behaviour; behaviour.h says what that leaves out. */
+#ifndef TRACES_DIFF_H
+#define TRACES_DIFF_H
+
+#include "traces/reader.h"
+#include "traces/support/text.h"
+
+/* Adds the first difference, if any, and a summary. Returns whether they behave differently. */
+bool trace_diff(struct trace *a, struct trace *b, bool ignore_time, struct text *report);
+
+#endif
