@@ -78,10 +78,10 @@ static bool is_ok(const struct run *run, const struct scenario *scenario,
     return verdict->failed == 0 && result->end != RUN_INTERRUPTED;
 }
 
-static void narrate(const struct run *run, struct trace *trace, struct problem *problem)
+static void narrate(const struct run *run, struct trace *trace)
 {
     struct text story = {0};
-    if (explain_run(trace, &story, problem))
+    if (explain_trace(trace, &(struct view_options){0}, false, &story))
         terminal_print(option_given(run->arguments, "json") ? stderr : stdout, STYLE_PLAIN, "%s\n",
                        text_string(&story));
     text_free(&story);
@@ -102,7 +102,7 @@ static enum status conclude(const struct run *run, const struct scenario *scenar
     bool is_whole = result->end != RUN_INTERRUPTED;
     struct verdict verdict = {0};
     if (is_whole && option_given(run->arguments, "explain"))
-        narrate(run, recording->trace, problem);
+        narrate(run, recording->trace);
     if (is_whole && !run->skip_reason)
         verdict_check_run(&verdict, scenario, recording->simulator, result, recording->trace,
                           problem);

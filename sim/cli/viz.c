@@ -134,7 +134,7 @@ static void show(struct trace *trace, const struct view *view, const struct view
     bool is_picture = path && picture_format_of(path, &format);
     struct text text = {0};
     if (has_ending(path, ".html"))
-        player_write(trace, options, &text, trace->problem);
+        player_write(trace, options, &text);
     else
         (is_picture ? view->draw : view->write)(trace, options, &text);
 

@@ -2,12 +2,13 @@
 #ifndef VIZ_NARRATION_EXPLAIN_H
 #define VIZ_NARRATION_EXPLAIN_H
 
-#include "traces/support/problem.h"
-#include "traces/support/text.h"
+#include "viz/view.h"
 
-struct trace;
-
-/* Appends the run's story, shortened if it is long, and a summary of where the time went. */
-bool explain_run(struct trace *trace, struct text *out, struct problem *problem);
+/*
+ * Appends the story of the part of the run that the options choose, or with `op` of one call, and
+ * says where the time went. A long story is shortened, unless `all`. False with a problem.
+ */
+bool explain_trace(struct trace *trace, const struct view_options *options, bool all,
+                   struct text *out);
 
 #endif

@@ -1,0 +1,151 @@
+/* Words for library calls, and for the waits inside and between them. */
+#include "viz/narration/split.h"
+#include "viz/narration/teller.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const struct {
+    const char *kind, *purpose;
+} purposes[] = {
+    {"fence", "Its later puts and atomics will land after its earlier ones, target by target."},
+    {"quiet", "It returns once everything that it has started is complete."},
+    {"barrier", "It completes its puts, and waits for the other PEs."},
+    {"sync", "It waits for the other PEs, but completes none of its puts."},
+    {"malloc", "Every PE must ask for the same size, so that offsets stay equal."},
+    {0},
+};
+
+static void say_look_up(struct teller *teller, const struct call_row *call)
+{
+    if (strcmp(call->key, "own") == 0) {
+        say(teller, " The target is the caller itself, so no other PE's key is needed.");
+    } else if (strcmp(call->key, "hit") == 0 && call->peer >= 0) {
+        say(teller, " Its cache has an entry for ");
+        say_segment(teller, call->peer, call->segment);
+        say(teller, ": a hit, so it need not ask.");
+    }
+}
+
+void tell_call_begin(struct teller *teller, const struct call_row *call)
+{
+    if (strcmp(call->kind, "init") == 0) {
+        if (!is_folded(teller, call))
+            say(teller, "PE %" PRId64 " starts up.", call->pe);
+        return;
+    }
+    say_who(teller, call->pe, call->thread);
+    if (strcmp(call->kind, "finalize") == 0) {
+        say(teller, " has finished its program, and waits in finalize for the others.");
+        return;
+    }
+    say(teller, " calls ");
+    say_call(teller, call);
+    if (call->line > 0)
+        say(teller, " (line %" PRId64 ", op %" PRId64 ").", call->line, call->id);
+    else
+        say(teller, " (op %" PRId64 ").", call->id);
+    if (call->context > 0)
+        say(teller, " It uses context %" PRId64 ".", call->context);
+    say_look_up(teller, call);
+    for (size_t i = 0; purposes[i].kind; i++)
+        if (strcmp(call->kind, purposes[i].kind) == 0)
+            say(teller, " %s", purposes[i].purpose);
+}
+
+static bool has_fetched(const struct call_row *call)
+{
+    if (strcmp(call->kind, "atomic") != 0)
+        return call->has_value && call->bytes <= 8 && word_among(call->kind, "get accessible wait");
+    for (const struct wait_row *wait = call->waits; wait; wait = wait->next)
+        if (strcmp(wait->reason, "reply") == 0)
+            return call->has_value;
+    return false;
+}
+
+/* Whether some of the call's data had not reached its destination when the call returned. */
+static bool leaves_work_undone(const struct call_row *call)
+{
+    for (const struct message_row *message = call->messages; message; message = message->next)
+        if (word_among(message->kind, "put get atomic") &&
+            (message->handled_seq < 0 || message->handled_seq > call->end_seq))
+            return true;
+    return false;
+}
+
+void tell_call_end(struct teller *teller, const struct call_row *call)
+{
+    if (is_folded(teller, call))
+        return;
+    struct time_split split = split_call(teller->chronicle, call);
+    bool fetched = has_fetched(call), undone = leaves_work_undone(call);
+    if (!split.total_ns && !fetched && !undone && !call->waits)
+        return;
+
+    say_who(teller, call->pe, call->thread);
+    say(teller, "'s ");
+    say_call(teller, call);
+    say(teller, " returns");
+    if (fetched)
+        say(teller, " %" PRId64, call->value);
+    if (split.total_ns) {
+        say(teller, " after %s: ", format_time(split.total_ns).text);
+        split_describe(&split, &teller->text);
+    } else {
+        say(teller, " at once");
+    }
+    say(teller, ".");
+
+    if (undone && strcmp(call->kind, "get_nbi") == 0)
+        say(teller, " The data is not there yet: a quiet will wait for it.");
+    else if (undone)
+        say(teller, " The data has not landed yet.");
+    if (word_among(call->kind, "wait sync lock"))
+        say_write_under_way(teller, call);
+}
+
+/* Other waits are told by the call that they belong to. */
+static const struct {
+    const char *reason, *words;
+} stalls[] = {
+    {"fragment", "stalls: no fragment is free. It runs progress until one comes back"},
+    {"slot", "stalls: every slot for an outstanding operation is taken. It runs progress until one "
+             "is free"},
+    {"mutex", "waits for a mutex that is held"},
+    {"join", "waits for its threads to end"},
+    {"poll", "polls: it reads the same memory again and again, until that changes"},
+    {"cost", "pays the time that setting up a key takes"},
+    {0},
+};
+
+/* A thread that waits for a key without having sent anything shares another thread's request. */
+static bool shares_request(const struct teller *teller, const struct wait_row *wait)
+{
+    const struct call_row *call = chronicle_call(teller->chronicle, wait->op);
+    return strcmp(wait->reason, "key") == 0 && call && call->waits == wait &&
+           (!call->messages || call->messages->seq > wait->seq);
+}
+
+void tell_wait(struct teller *teller, const struct wait_row *wait)
+{
+    struct phrase length =
+        format_time(chronicle_elapsed_ns(teller->chronicle, wait->start_ns, wait->end_ns));
+    if (strcmp(wait->reason, "compute") == 0) {
+        say_who(teller, wait->pe, wait->thread);
+        say(teller, wait->end_ns < 0 ? " computes for the rest of the run" : " computes for %s",
+            length.text);
+        say(teller, teller->async_progress ? ". Its asynchronous progress still answers messages."
+                                           : ", outside the library, where it runs no progress.");
+    } else if (shares_request(teller, wait)) {
+        say_who(teller, wait->pe, wait->thread);
+        say(teller,
+            " sends nothing: the key has been asked for already, so it waits for that answer.");
+    }
+    for (size_t i = 0; stalls[i].reason; i++) {
+        if (strcmp(wait->reason, stalls[i].reason) != 0)
+            continue;
+        say_who(teller, wait->pe, wait->thread);
+        say(teller, " %s (%s).", stalls[i].words,
+            wait->end_ns < 0 ? "for the rest of the run" : length.text);
+    }
+}

@@ -1,0 +1,264 @@
+#include "viz/narration/chronicle.h"
+
+#include "traces/support/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool word_among(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    while (*list) {
+        size_t span = strcspn(list, " ");
+        if (span == length && memcmp(list, word, length) == 0)
+            return true;
+        list += span + (list[span] == ' ');
+    }
+    return false;
+}
+
+static const char *keep(struct chronicle *chronicle, const char *string)
+{
+    return *string ? (*ARRAY_PUSH(chronicle->strings) = alloc_string(string)) : "";
+}
+
+struct loader {
+    struct chronicle *chronicle;
+    const struct chronicle_scope *scope;
+    struct text of_call;  /* an SQL condition on a row's `op` */
+    struct text messages; /* one on a message */
+    struct text waits, calls;
+};
+
+/* `columns` starts with a comma. */
+static struct rows select_rows(const struct loader *loader, const char *columns, const char *table,
+                               const char *condition)
+{
+    struct text sql = {0};
+    text_format(&sql, "SELECT %s FROM %s WHERE %s LIMIT %zu", columns + 1, table, condition,
+                loader->scope->max_rows);
+    struct rows rows = TRACE_SELECT(loader->chronicle->trace, sql.bytes);
+    text_free(&sql);
+    return rows;
+}
+
+static void note_last_row(const struct loader *loader, size_t count, int64_t seq)
+{
+    if (count == loader->scope->max_rows && seq < loader->chronicle->last_seq)
+        loader->chronicle->last_seq = seq;
+}
+
+#define SELECT_COLUMN(name) "," #name
+#define SELECT_EXPRESSION(name, sql) "," sql
+#define READ_NUMBER(name) row->name = rows_integer(&rows, column++);
+#define READ_EXPRESSION(name, sql) READ_NUMBER(name)
+#define READ_TEXT(name) row->name = keep(loader->chronicle, rows_text(&rows, column++));
+
+/* Defines load_ARRAY(loader, table, condition), which appends the matching rows to that array. */
+#define DEFINE_LOADER(array, type, COLUMNS)                                                      \
+    static void load_##array(const struct loader *loader, const char *table,                     \
+                             const char *condition)                                              \
+    {                                                                                            \
+        struct rows rows = select_rows(                                                          \
+            loader, COLUMNS(SELECT_COLUMN, SELECT_COLUMN, SELECT_EXPRESSION), table, condition); \
+        for (size_t count = 1; rows_next(&rows); count++) {                                      \
+            struct type *row = memset(ARRAY_PUSH(loader->chronicle->array), 0, sizeof *row);     \
+            int column = 0;                                                                      \
+            COLUMNS(READ_NUMBER, READ_TEXT, READ_EXPRESSION)                                     \
+            note_last_row(loader, count, row->seq);                                              \
+        }                                                                                        \
+    }
+
+DEFINE_LOADER(calls, call_row, CALL_COLUMNS)
+DEFINE_LOADER(messages, message_row, MESSAGE_COLUMNS)
+DEFINE_LOADER(waits, wait_row, WAIT_COLUMNS)
+DEFINE_LOADER(keys, key_row, KEY_COLUMNS)
+DEFINE_LOADER(stores, store_row, STORE_COLUMNS)
+DEFINE_LOADER(marks, mark_row, MARK_COLUMNS)
+DEFINE_LOADER(faults, fault_row, FAULT_COLUMNS)
+DEFINE_LOADER(notes, remark_row, REMARK_COLUMNS)
+DEFINE_LOADER(output, remark_row, REMARK_COLUMNS)
+DEFINE_LOADER(observations, observation_row, OBSERVATION_COLUMNS)
+DEFINE_LOADER(findings, finding_row, FINDING_COLUMNS)
+
+/* Every row starts with its id. */
+static int compare_ids(const void *one, const void *other)
+{
+    int64_t a = *(const int64_t *)one, b = *(const int64_t *)other;
+    return (a > b) - (a < b);
+}
+
+#define FIND_ROW(array, id)                                                                 \
+    ((array).count                                                                          \
+         ? bsearch(&(id), (array).items, (array).count, sizeof *(array).items, compare_ids) \
+         : NULL)
+
+const struct call_row *chronicle_call(const struct chronicle *chronicle, int64_t id)
+{
+    return FIND_ROW(chronicle->calls, id);
+}
+
+const struct message_row *chronicle_message(const struct chronicle *chronicle, int64_t id)
+{
+    return FIND_ROW(chronicle->messages, id);
+}
+
+size_t chronicle_messages_before(const struct chronicle *chronicle, int64_t seq)
+{
+    size_t low = 0, high = chronicle->messages.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (chronicle->messages.items[middle].seq < seq)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t chronicle_base(const struct chronicle *chronicle, int64_t pe, int64_t segment)
+{
+    return TRACE_INTEGER(chronicle->trace, "SELECT base FROM segments WHERE pe = ? AND segment = ?",
+                         pe, segment);
+}
+
+uint64_t chronicle_elapsed_ns(const struct chronicle *chronicle, int64_t from_ns, int64_t to_ns)
+{
+    if (to_ns < 0)
+        to_ns = chronicle->end_ns;
+    return from_ns >= 0 && to_ns > from_ns ? (uint64_t)(to_ns - from_ns) : 0;
+}
+
+/* One call depends on its own rows, on what its target does, and on the writes around it. */
+static void choose_rows_of_call(struct loader *loader)
+{
+    int64_t op = loader->scope->op;
+    struct trace *trace = loader->chronicle->trace;
+    int64_t pe = TRACE_INTEGER(trace, "SELECT pe FROM ops WHERE id = ?", op);
+    int64_t peer = TRACE_INTEGER(trace, "SELECT peer FROM ops WHERE id = ?", op);
+    text_format(&loader->of_call, "op = %" PRId64, op);
+    text_format(&loader->calls, "id = %" PRId64 " OR pe = %" PRId64, op, peer);
+    text_format(&loader->waits, "op = %" PRId64 " OR pe = %" PRId64, op, peer);
+    text_format(&loader->messages,
+                "op = %" PRId64 " OR (dst = %" PRId64 " AND kind IN ('put', 'atomic'))"
+                " OR (src = %" PRId64 " AND channel != 'runtime'"
+                " AND (handled_ns IS NULL OR handled_ns > delivered_ns))",
+                op, peer, pe);
+}
+
+static void add_chosen(struct text *sql, const char *one_pe, const char *other_pe,
+                       const struct selection *selection)
+{
+    text_add(sql, "(");
+    sql_add_among(sql, one_pe, &selection->pes);
+    text_add(sql, " OR ");
+    sql_add_among(sql, other_pe, &selection->pes);
+    text_add(sql, ") AND ");
+    sql_add_unfolded(sql, "op", selection);
+}
+
+static void choose_rows_of_run(struct loader *loader)
+{
+    const struct selection *selection = &loader->scope->selection;
+    sql_add_among(&loader->calls, "pe", &selection->pes);
+    add_chosen(&loader->of_call, "pe", "pe", selection);
+    add_chosen(&loader->messages, "src", "dst", selection);
+    add_chosen(&loader->waits, "pe", "pe", selection);
+}
+
+/* A put's message outlives its call, which may so lie before the window. */
+static void load_earlier_calls(struct loader *loader)
+{
+    struct chronicle *chronicle = loader->chronicle;
+    struct text condition = {0};
+    text_add(&condition, "id IN (0");
+    for (size_t i = 0; i < chronicle->messages.count; i++) {
+        const struct message_row *message = &chronicle->messages.items[i];
+        if (message->seq <= chronicle->last_seq && !chronicle_call(chronicle, message->op))
+            text_format(&condition, ",%" PRId64, message->op);
+    }
+    text_add(&condition, ")");
+    load_calls(loader, "ops", condition.bytes);
+    text_free(&condition);
+    if (chronicle->calls.count)
+        qsort(chronicle->calls.items, chronicle->calls.count, sizeof(struct call_row), compare_ids);
+}
+
+static void link_rows(struct chronicle *chronicle)
+{
+    for (size_t i = chronicle->messages.count; i-- > 0;) {
+        struct message_row *message = &chronicle->messages.items[i];
+        struct call_row *call = FIND_ROW(chronicle->calls, message->op);
+        if (call) {
+            message->next = call->messages;
+            call->messages = message;
+        }
+    }
+    for (size_t i = chronicle->waits.count; i-- > 0;) {
+        struct wait_row *wait = &chronicle->waits.items[i];
+        struct call_row *call = FIND_ROW(chronicle->calls, wait->op);
+        if (call) {
+            wait->next = call->waits;
+            call->waits = wait;
+        }
+    }
+    for (size_t i = 0; i < chronicle->faults.count; i++) {
+        const struct fault_row *fault = &chronicle->faults.items[i];
+        struct message_row *message = FIND_ROW(chronicle->messages, fault->message);
+        if (message)
+            message->fault = fault;
+    }
+}
+
+void chronicle_load(struct chronicle *chronicle, const struct chronicle_scope *scope)
+{
+    struct trace *trace = scope->selection.trace;
+    *chronicle = (struct chronicle){.trace = trace, .last_seq = INT64_MAX};
+    chronicle->end_ns = TRACE_INTEGER(trace, "SELECT value FROM run WHERE key = 'time_ns'");
+    trace_set_window(trace, scope->selection.window);
+
+    struct loader loader = {.chronicle = chronicle, .scope = scope};
+    if (scope->op) {
+        choose_rows_of_call(&loader);
+    } else {
+        choose_rows_of_run(&loader);
+        load_notes(&loader, "window_notes", loader.calls.bytes);
+        load_output(&loader, "window_output", loader.calls.bytes);
+        load_observations(&loader, "window_observations", loader.calls.bytes);
+    }
+    load_calls(&loader, "window_ops", loader.calls.bytes);
+    load_messages(&loader, "window_messages", loader.messages.bytes);
+    load_waits(&loader, "window_waits", loader.waits.bytes);
+    load_keys(&loader, "window_keys", loader.of_call.bytes);
+    load_stores(&loader, "window_stores", loader.of_call.bytes);
+    load_marks(&loader, "window_marks", loader.of_call.bytes);
+    load_faults(&loader, "window_faults", "1");
+    load_findings(&loader, scope->op ? "findings" : "window_findings",
+                  scope->op ? loader.of_call.bytes : "1");
+    load_earlier_calls(&loader);
+    link_rows(chronicle);
+
+    text_free(&loader.of_call);
+    text_free(&loader.messages);
+    text_free(&loader.waits);
+    text_free(&loader.calls);
+}
+
+void chronicle_free(struct chronicle *chronicle)
+{
+    for (size_t i = 0; i < chronicle->strings.count; i++)
+        free(chronicle->strings.items[i]);
+    free(chronicle->strings.items);
+    free(chronicle->calls.items);
+    free(chronicle->messages.items);
+    free(chronicle->waits.items);
+    free(chronicle->keys.items);
+    free(chronicle->stores.items);
+    free(chronicle->marks.items);
+    free(chronicle->faults.items);
+    free(chronicle->notes.items);
+    free(chronicle->output.items);
+    free(chronicle->observations.items);
+    free(chronicle->findings.items);
+}

@@ -1,0 +1,86 @@
+/* Words for what happens to keys, and for the addresses that they give. */
+#include "viz/narration/teller.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* "PE 0 <before> PE 1's heap<after>" */
+static const struct {
+    const char *event, *before, *after;
+    bool shows_key;
+} sentences[] = {
+    {"register", "registers", ", which makes a key to it", true},
+    {"miss", "looks in its mkeys_cache for the key to", ", and finds none: a miss", false},
+    {"publish", "enters a key to",
+     " in its mkeys_cache before it has one. The entry is all zero, yet any look-up would take it "
+     "for a hit",
+     false},
+    {"unpack", "unpacks the key to", " into its mkeys_cache", true},
+    {"computed", "works out the key to",
+     " by itself, with no message. It assumes that both PEs have the same base", true},
+    {"attach", "attaches", ", and can now reach it with plain copies", false},
+    {"detach", "detaches", "", false},
+    {"deregister", "withdraws the key to", "", false},
+    {"free", "drops the key to", " from its mkeys_cache", false},
+    {0},
+};
+
+static void say_key(struct teller *teller, const struct key_row *key)
+{
+    if (strcmp(key->kind, "shared") == 0) {
+        say(teller, ": a shared-memory key, which is only the id of the segment");
+        return;
+    }
+    if (strcmp(key->kind, "empty") == 0)
+        say(teller, ": an empty key");
+    else
+        say(teller, ": a key of %" PRId64 " bytes", key->bytes);
+    say(teller, " with base 0x%" PRIx64, (uint64_t)key->base);
+}
+
+void tell_key(struct teller *teller, const struct key_row *key)
+{
+    if (strcmp(key->event, "bind") == 0 && key->context > 0) {
+        say(teller, "PE %" PRId64 " unpacks the key to ", key->pe);
+        say_segment(teller, key->peer, key->segment);
+        say(teller, " once more, for context %" PRId64 ".", key->context);
+    }
+    for (size_t i = 0; sentences[i].event; i++) {
+        if (strcmp(key->event, sentences[i].event) != 0)
+            continue;
+        say(teller, "PE %" PRId64 " %s ", key->pe, sentences[i].before);
+        say_segment(teller, key->peer, key->segment);
+        say(teller, "%s", sentences[i].after);
+        if (sentences[i].shows_key)
+            say_key(teller, key);
+        if (strcmp(key->event, "attach") == 0)
+            say(teller, " at 0x%" PRIx64, (uint64_t)key->base);
+        say(teller, ".");
+    }
+}
+
+void say_translation(struct teller *teller, const struct call_row *call)
+{
+    int64_t own_base = chronicle_base(teller->chronicle, call->pe, call->segment);
+    int64_t peer_base = chronicle_base(teller->chronicle, call->peer, call->segment);
+    if (own_base < 0) {
+        say(teller, "PE %" PRId64 " aims at address 0x%" PRIx64 ".", call->pe,
+            (uint64_t)call->remote_address);
+        return;
+    }
+    uint64_t offset = (uint64_t)call->address - (uint64_t)own_base;
+    uint64_t key_base = (uint64_t)call->remote_address - offset;
+    say(teller,
+        "PE %" PRId64 " translates the address: 0x%" PRIx64 " - 0x%" PRIx64 " (its own base)"
+        " + 0x%" PRIx64 " (the key's base) = 0x%" PRIx64 ".",
+        call->pe, (uint64_t)call->address, (uint64_t)own_base, key_base,
+        (uint64_t)call->remote_address);
+
+    /* An attached segment has a base of its own in the caller, and needs no message. */
+    bool sent = false;
+    for (const struct message_row *message = call->messages; message; message = message->next)
+        sent = sent || !message->has_payload;
+    if (peer_base >= 0 && key_base != (uint64_t)peer_base && (sent || !key_base))
+        say(teller, " That is wrong: PE %" PRId64 "'s base is 0x%" PRIx64 ".", call->peer,
+            (uint64_t)peer_base);
+}

@@ -1,0 +1,218 @@
+/* Words for a message's three moments: it is sent, it arrives, and it is handled. */
+#include "viz/narration/teller.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define REQUESTS "put get atomic"
+
+static const struct {
+    const char *channel, *words;
+} routes[] = {
+    {"rdma", "by RDMA"},
+    {"send", "as an ordinary send"},
+    {"fifo", "through the receiver's FIFO"},
+    {"fastbox", "through its fast box"},
+    {0},
+};
+
+/* The decoded fields of a key message, without the counts that precede them. */
+static void say_fields(struct teller *teller, const struct message_row *message)
+{
+    struct rows rows = TRACE_SELECT(teller->chronicle->trace,
+                                    "SELECT name, value, bytes FROM message_fields"
+                                    " WHERE message = ? AND name != 'count' ORDER BY offset",
+                                    message->id);
+    for (const char *comma = ": "; rows_next(&rows); comma = ", ") {
+        const char *name = rows_text(&rows, 0);
+        int64_t value = rows_integer(&rows, 1);
+        say(teller, "%s%s ", comma, name);
+        if (rows_is_null(&rows, 1))
+            say(teller, "of %" PRId64 " bytes", rows_integer(&rows, 2));
+        else if (word_among(name, "type va_base checksum") && value)
+            say(teller, "0x%" PRIx64, (uint64_t)value);
+        else
+            say(teller, "%" PRId64, value);
+    }
+}
+
+/* Among the call's messages of the same kind: this one's number from 1, and how many there are. */
+static void count_siblings(const struct call_row *call, const struct message_row *message,
+                           int *number, int *count)
+{
+    *number = *count = 0;
+    for (const struct message_row *other = call ? call->messages : NULL; other;
+         other = other->next) {
+        if (strcmp(other->kind, message->kind) != 0 || other->dst != message->dst)
+            continue;
+        ++*count;
+        *number += other->id <= message->id;
+    }
+}
+
+static void tell_key_message(struct teller *teller, const struct message_row *message,
+                             const struct call_row *call)
+{
+    int number, count;
+    count_siblings(call, message, &number, &count);
+    say(teller, "PE %" PRId64, message->src);
+    if (strcmp(message->kind, "rkey_req") == 0) {
+        say(teller, number > 1 ? " asks again for the key to " : " asks for the key to ");
+        say_segment(teller, message->dst, message->segment);
+        say(teller, ". It sends an ");
+    } else {
+        say(teller, " %s PE %" PRId64 " with an ",
+            strcmp(message->kind, "rkey_fail") == 0 ? "refuses" : "answers", message->dst);
+    }
+    say_message(teller, message);
+    say(teller, " of %" PRId64 " bytes", message->bytes);
+    say_fields(teller, message);
+    say(teller, ".");
+}
+
+static void tell_request(struct teller *teller, const struct message_row *message,
+                         const struct call_row *call)
+{
+    int number, count;
+    count_siblings(call, message, &number, &count);
+    bool first = number == 1 && call && call->peer == message->dst;
+    if (first && call->remote_address >= 0) {
+        say_translation(teller, call);
+        say(teller, " It sends ");
+    } else {
+        say(teller, "PE %" PRId64 " sends ", message->src);
+    }
+    if (count > 1 && word_among(call->kind, "put put_nbi get get_nbi"))
+        say(teller, "piece %d of %d of ", number, count);
+    say(teller, count > 1 && strcmp(message->kind, "atomic") == 0 ? "an " : "the ");
+    say_message(teller, message);
+    if (strcmp(message->kind, "put") == 0)
+        say(teller, " (%s)", format_size((uint64_t)message->bytes).text);
+    say(teller, " to PE %" PRId64, message->dst);
+    for (size_t i = 0; routes[i].channel; i++)
+        if (strcmp(message->channel, routes[i].channel) == 0)
+            say(teller, " %s", routes[i].words);
+    say(teller, ".");
+}
+
+/* The messages of a barrier are told only as a part of an unfolded run. */
+static bool is_routine(const struct teller *teller, const struct message_row *message)
+{
+    return strcmp(message->channel, "runtime") == 0 && teller->selection->folds_start &&
+           !message->fault;
+}
+
+void tell_sent(struct teller *teller, const struct message_row *message)
+{
+    const struct call_row *call = chronicle_call(teller->chronicle, message->op);
+    if (message->has_payload) {
+        teller->step.topic = TOPIC_KEY;
+        tell_key_message(teller, message, call);
+    } else if (word_among(message->kind, REQUESTS)) {
+        tell_request(teller, message, call);
+    } else if (word_among(message->kind, "get_reply atomic_reply")) {
+        say(teller, "The reply sets out for PE %" PRId64 " with %s.", message->dst,
+            format_size((uint64_t)message->bytes).text);
+    } else if (strcmp(message->kind, "ack") != 0 && !is_routine(teller, message)) {
+        say(teller, "PE %" PRId64 " sends PE %" PRId64 " a ", message->src, message->dst);
+        say_message(teller, message);
+        say(teller, " of %s.", format_size((uint64_t)message->bytes).text);
+    }
+}
+
+static void say_arrival(struct teller *teller, const struct message_row *message)
+{
+    say(teller, "The ");
+    say_message(teller, message);
+    say(teller, " from PE %" PRId64 " reaches PE %" PRId64, message->src, message->dst);
+}
+
+static bool is_open(int64_t end_seq, int64_t seq)
+{
+    return end_seq < 0 || end_seq > seq;
+}
+
+static bool was_held(const struct message_row *message)
+{
+    return message->handled_ns != message->delivered_ns;
+}
+
+void tell_delivered(struct teller *teller, const struct message_row *message)
+{
+    if (!was_held(message) || strcmp(message->channel, "runtime") == 0)
+        return;
+    const struct activity *target = activity_of(teller, message->dst);
+    const struct wait_row *pause = target->pause;
+    bool paused = pause && is_open(pause->end_seq, message->delivered_seq);
+    /* A finding may have ended the run before the message's turn came. */
+    if (!paused && !target->crashed && message->delivered_ns == teller->chronicle->end_ns)
+        return;
+
+    teller->step.topic = TOPIC_WAIT;
+    say_arrival(teller, message);
+    if (target->crashed) {
+        say(teller, ", which has crashed.");
+    } else if (paused) {
+        say(teller, ", which is %s",
+            strcmp(pause->reason, "compute") == 0 ? "computing" : "waiting");
+        if (pause->line > 0)
+            say(teller, " (line %" PRId64 ")", pause->line);
+        say(teller, " outside the library and so cannot handle it.");
+    } else {
+        say(teller, ", which is not running progress.");
+    }
+    if (message->handled_ns < 0)
+        say(teller, " It is never handled.");
+    else
+        say(teller, " It lies there for %s.",
+            format_time(
+                chronicle_elapsed_ns(teller->chronicle, message->delivered_ns, message->handled_ns))
+                .text);
+}
+
+static void say_why_handled(struct teller *teller, const struct message_row *message)
+{
+    const struct call_row *call = activity_of(teller, message->dst)->call;
+    if (call && is_open(call->end_seq, message->handled_seq))
+        say(teller, "is inside %s, so it runs progress", call->kind);
+    else if (teller->async_progress)
+        say(teller, "has asynchronous progress");
+    else
+        say(teller, "runs progress");
+}
+
+void tell_handled(struct teller *teller, const struct message_row *message)
+{
+    bool request = word_among(message->kind, REQUESTS);
+    if (message->has_payload)
+        teller->step.topic = TOPIC_KEY;
+    if (strcmp(message->channel, "runtime") == 0)
+        return;
+
+    if (was_held(message)) {
+        say(teller, "PE %" PRId64 " ", message->dst);
+        say_why_handled(teller, message);
+        say(teller, ", and at last handles the ");
+        say_message(teller, message);
+        say(teller, " from PE %" PRId64 ".", message->src);
+    } else if (request && strcmp(message->channel, "rdma") == 0) {
+        say_arrival(teller, message);
+        say(teller,
+            "'s network card, which checks the key and the range. PE %" PRId64
+            "'s own code takes no part.",
+            message->dst);
+    } else if (request || strcmp(message->kind, "rkey_req") == 0) {
+        say_arrival(teller, message);
+        say(teller, ", which ");
+        say_why_handled(teller, message);
+        say(teller, " and handles it at once.");
+    } else if (strcmp(message->kind, "ack") == 0) {
+        say_arrival(teller, message);
+        say(teller, ", which now knows that its write has landed.");
+    } else {
+        say_arrival(teller, message);
+        say(teller, ".");
+    }
+    if (request)
+        say_overtaken_write(teller, message);
+}

@@ -1,0 +1,278 @@
+/* Puts the rows of a chronicle in the order in which things happened, and has each told. */
+#include "viz/narration/teller.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const step_topic_names[TOPIC_COUNT] = {STEP_TOPICS(AS_NAME)};
+
+enum moment_kind {
+    CALL_BEGINS,
+    CALL_ENDS,
+    WAIT_BEGINS,
+    MESSAGE_IS_SENT,
+    MESSAGE_ARRIVES,
+    MESSAGE_IS_HANDLED,
+    KEY_CHANGES,
+    STORE_LANDS,
+    MARK_IS_MADE,
+    FAULT_STRIKES,
+    NOTE_IS_SHOWN,
+    LINE_IS_PRINTED,
+    VALUE_IS_OBSERVED,
+    FINDING_IS_MADE
+};
+
+static const struct {
+    const char *noun;
+    enum step_topic topic;
+} moment_kinds[] = {
+    [CALL_BEGINS] = {"op", TOPIC_CALL},
+    [CALL_ENDS] = {"op", TOPIC_CALL},
+    [WAIT_BEGINS] = {"wait", TOPIC_WAIT},
+    [MESSAGE_IS_SENT] = {"message", TOPIC_MESSAGE},
+    [MESSAGE_ARRIVES] = {"message", TOPIC_MESSAGE},
+    [MESSAGE_IS_HANDLED] = {"message", TOPIC_MESSAGE},
+    [KEY_CHANGES] = {"key", TOPIC_KEY},
+    [STORE_LANDS] = {"store", TOPIC_MEMORY},
+    [MARK_IS_MADE] = {"mark", TOPIC_MESSAGE},
+    [FAULT_STRIKES] = {"fault", TOPIC_FAULT},
+    [NOTE_IS_SHOWN] = {"note", TOPIC_NOTE},
+    [LINE_IS_PRINTED] = {"output", TOPIC_OUTPUT},
+    [VALUE_IS_OBSERVED] = {"observation", TOPIC_OUTPUT},
+    [FINDING_IS_MADE] = {"finding", TOPIC_FINDING},
+};
+
+struct moment {
+    enum moment_kind kind;
+    const void *row;
+    int64_t id, seq, time_ns, pe, peer, op, line, file;
+};
+typedef ARRAY(struct moment) moments;
+
+/* Adds a moment for each row of an array. The last arguments are its fields from `seq` on. */
+#define ADD_MOMENTS(kind, array, ...)                                                \
+    for (size_t i = 0; i < chronicle->array.count; i++) {                            \
+        const __typeof__(*chronicle->array.items) *row = &chronicle->array.items[i]; \
+        *ARRAY_PUSH(list) = (struct moment){kind, row, row->id, __VA_ARGS__};        \
+    }
+
+static int compare_moments(const void *one, const void *other)
+{
+    const struct moment *a = one, *b = other;
+    if (a->seq != b->seq)
+        return a->seq < b->seq ? -1 : 1;
+    return (int)a->kind - (int)b->kind;
+}
+
+static moments list_moments(const struct chronicle *chronicle)
+{
+    moments list = {0};
+    /* clang-format off */
+    ADD_MOMENTS(CALL_BEGINS, calls, row->seq, row->start_ns, row->pe, row->peer, row->id, -1, -1)
+    ADD_MOMENTS(CALL_ENDS, calls, row->end_seq, row->end_ns, row->pe, row->peer, row->id, -1, -1)
+    ADD_MOMENTS(WAIT_BEGINS, waits,
+                row->seq, row->start_ns, row->pe, row->peer, row->op, row->line, row->file)
+    ADD_MOMENTS(MESSAGE_IS_SENT, messages,
+                row->seq, row->sent_ns, row->src, row->dst, row->op, -1, -1)
+    ADD_MOMENTS(MESSAGE_ARRIVES, messages,
+                row->delivered_seq, row->delivered_ns, row->dst, row->src, row->op, -1, -1)
+    ADD_MOMENTS(MESSAGE_IS_HANDLED, messages,
+                row->handled_seq, row->handled_ns, row->dst, row->src, row->op, -1, -1)
+    ADD_MOMENTS(KEY_CHANGES, keys, row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
+    ADD_MOMENTS(STORE_LANDS, stores,
+                row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)
+    ADD_MOMENTS(MARK_IS_MADE, marks, row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
+    ADD_MOMENTS(FAULT_STRIKES, faults, row->seq, row->time_ns, row->pe, -1, -1, row->line, 0)
+    ADD_MOMENTS(NOTE_IS_SHOWN, notes, row->seq, row->time_ns, row->pe, -1, -1, row->line, row->file)
+    ADD_MOMENTS(LINE_IS_PRINTED, output,
+                row->seq, row->time_ns, row->pe, -1, -1, row->line, row->file)
+    ADD_MOMENTS(VALUE_IS_OBSERVED, observations, row->seq, row->time_ns, row->pe, -1, -1, -1, -1)
+    ADD_MOMENTS(FINDING_IS_MADE, findings,
+                row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)
+    /* clang-format on */
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, compare_moments);
+    return list;
+}
+
+static void tell_remark(struct teller *teller, const struct moment *moment)
+{
+    if (moment->kind == VALUE_IS_OBSERVED) {
+        const struct observation_row *seen = moment->row;
+        say(teller, "PE %" PRId64 " observes %s = %" PRId64 ".", seen->pe, seen->name, seen->value);
+        return;
+    }
+    const struct remark_row *remark = moment->row;
+    if (moment->kind == LINE_IS_PRINTED) {
+        say_who(teller, remark->pe, remark->thread);
+        say(teller, " prints: ");
+    }
+    say(teller, "%s", remark->text);
+}
+
+static void tell_moment(struct teller *teller, const struct moment *moment)
+{
+    /* clang-format off */
+    switch (moment->kind) {
+    case CALL_BEGINS:        tell_call_begin(teller, moment->row); break;
+    case CALL_ENDS:          tell_call_end(teller, moment->row); break;
+    case WAIT_BEGINS:        tell_wait(teller, moment->row); break;
+    case MESSAGE_IS_SENT:    tell_sent(teller, moment->row); break;
+    case MESSAGE_ARRIVES:    tell_delivered(teller, moment->row); break;
+    case MESSAGE_IS_HANDLED: tell_handled(teller, moment->row); break;
+    case KEY_CHANGES:        tell_key(teller, moment->row); break;
+    case STORE_LANDS:        tell_store(teller, moment->row); break;
+    case MARK_IS_MADE:       tell_mark(teller, moment->row); break;
+    case FAULT_STRIKES:      tell_fault(teller, moment->row); break;
+    case FINDING_IS_MADE:    tell_finding(teller, moment->row); break;
+    default:                 tell_remark(teller, moment); break;
+    }
+    /* clang-format on */
+}
+
+static void follow_activity(struct teller *teller, const struct moment *moment)
+{
+    struct activity *activity = activity_of(teller, moment->pe);
+    if (moment->kind == CALL_BEGINS)
+        activity->call = moment->row;
+    else if (moment->kind == WAIT_BEGINS && moment->op <= 0)
+        activity->pause = moment->row;
+    else if (moment->kind == FAULT_STRIKES)
+        activity->crashed |= strcmp(((const struct fault_row *)moment->row)->kind, "crash") == 0;
+}
+
+static struct step step_of(const struct chronicle *chronicle, const struct moment *moment)
+{
+    struct step step = {.seq = moment->seq,
+                        .time_ns = moment->time_ns,
+                        .topic = moment_kinds[moment->kind].topic,
+                        .pe = moment->pe,
+                        .peer = moment->peer,
+                        .op = moment->op,
+                        .line = moment->line,
+                        .file = moment->file,
+                        .noun = moment_kinds[moment->kind].noun,
+                        .id = moment->id};
+    if (moment->kind == FAULT_STRIKES) {
+        const struct fault_row *fault = moment->row;
+        const struct message_row *message = chronicle_message(chronicle, fault->message);
+        step.op = message ? message->op : -1;
+    }
+    const struct call_row *call = chronicle_call(chronicle, step.op);
+    if (call && step.line <= 0) {
+        step.line = call->line;
+        step.file = call->file;
+    }
+    return step;
+}
+
+/* Makes a step of what the teller has said, if it said anything. */
+static void keep_step(struct narration *narration, struct teller *teller)
+{
+    if (!teller->text.length)
+        return;
+    struct text printable = {0};
+    text_add_printable(&printable, teller->text.bytes);
+    teller->step.text = alloc_string(text_string(&printable));
+    text_free(&printable);
+    *ARRAY_PUSH(narration->steps) = teller->step;
+    text_clear(&teller->text);
+}
+
+static void tell_phase(struct narration *narration, struct teller *teller, int64_t seq,
+                       int64_t time_ns, void (*tell)(struct teller *teller))
+{
+    teller->step = (struct step){seq, time_ns, TOPIC_PHASE, -1, -1, -1, -1, -1, NULL, -1, NULL};
+    tell(teller);
+    keep_step(narration, teller);
+}
+
+static bool is_in_scope(const struct narration *narration, const struct step *step)
+{
+    const struct chronicle_scope *scope = &narration->scope;
+    if (scope->op)
+        return step->op == scope->op;
+    const pe_list *pes = &scope->selection.pes;
+    bool chosen = !pes->count || step->topic == TOPIC_FINDING || step->topic == TOPIC_FAULT ||
+                  pe_list_find(pes, (int)step->pe) < pes->count ||
+                  pe_list_find(pes, (int)step->peer) < pes->count;
+    return chosen && step->time_ns >= scope->selection.window.from_ns &&
+           step->time_ns <= scope->selection.window.to_ns &&
+           (step->seq <= narration->chronicle.last_seq || step->topic == TOPIC_FINDING);
+}
+
+static void tell_moments(struct narration *narration, struct teller *teller, step_filter *wanted,
+                         void *context)
+{
+    moments list = list_moments(teller->chronicle);
+    for (size_t i = 0; i < list.count; i++) {
+        const struct moment *moment = &list.items[i];
+        if (moment->seq < 0)
+            continue;
+        follow_activity(teller, moment);
+        teller->step = step_of(teller->chronicle, moment);
+        if (is_in_scope(narration, &teller->step) &&
+            (!wanted || wanted(context, narration, &teller->step))) {
+            tell_moment(teller, moment);
+            keep_step(narration, teller);
+        }
+    }
+    free(list.items);
+}
+
+static void clear_steps(struct narration *narration)
+{
+    for (size_t i = 0; i < narration->steps.count; i++)
+        free(narration->steps.items[i].text);
+    narration->steps.count = 0;
+}
+
+void narration_tell(struct narration *narration, step_filter *wanted, void *context)
+{
+    const struct chronicle *chronicle = &narration->chronicle;
+    const struct selection *selection = &narration->scope.selection;
+    struct teller teller = {.chronicle = chronicle, .selection = selection};
+    teller.activities = alloc_zeroed((size_t)selection->pe_count + 1, sizeof *teller.activities);
+    teller.async_progress = TRACE_INTEGER(chronicle->trace, "SELECT value = 'async' FROM run"
+                                                            " WHERE key = 'progress'") == 1;
+    clear_steps(narration);
+    if (selection->folds_start && selection->window.from_ns == 0)
+        tell_phase(narration, &teller, 0, 0, tell_start_up);
+    tell_moments(narration, &teller, wanted, context);
+    if (!narration->scope.op && chronicle->last_seq == INT64_MAX &&
+        selection->window.from_ns <= chronicle->end_ns &&
+        selection->window.to_ns >= chronicle->end_ns)
+        tell_phase(narration, &teller, INT64_MAX, chronicle->end_ns, tell_end);
+    text_free(&teller.text);
+    free(teller.activities);
+}
+
+bool narration_load(struct narration *narration, struct trace *trace,
+                    const struct view_options *options, size_t max_rows)
+{
+    *narration = (struct narration){.scope = {.op = options->op, .max_rows = max_rows}};
+    struct view_options view = *options;
+    if (options->op) {
+        struct window window;
+        if (!trace_window_of_op(trace, options->op, &window))
+            return problem_set(trace->problem, STATUS_BAD_INPUT,
+                               "'%s' has no op %" PRId64 "; its ops are numbered 1 to %" PRId64,
+                               trace->path, options->op,
+                               TRACE_INTEGER(trace, "SELECT coalesce(max(id), 0) FROM ops"));
+        view = (struct view_options){
+            .from_ns = window.from_ns, .to_ns = window.to_ns, .has_to = true, .unfold = true};
+    }
+    if (selection_make(&narration->scope.selection, trace, &view))
+        chronicle_load(&narration->chronicle, &narration->scope);
+    return trace->problem->status == STATUS_OK;
+}
+
+void narration_free(struct narration *narration)
+{
+    clear_steps(narration);
+    free(narration->steps.items);
+    chronicle_free(&narration->chronicle);
+    selection_free(&narration->scope.selection);
+}

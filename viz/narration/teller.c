@@ -1,0 +1,61 @@
+#include "viz/narration/teller.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+void say(struct teller *teller, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&teller->text, format, arguments);
+    va_end(arguments);
+}
+
+void say_who(struct teller *teller, int64_t pe, int64_t thread)
+{
+    say(teller, "PE %" PRId64, pe);
+    if (thread > 0)
+        say(teller, "'s thread %" PRId64, thread);
+}
+
+void say_call(struct teller *teller, const struct call_row *call)
+{
+    name_call(&teller->text, teller->chronicle->trace, call->id);
+}
+
+void say_segment(struct teller *teller, int64_t owner, int64_t segment)
+{
+    say(teller, "PE %" PRId64 "'s ", owner);
+    size_t start = teller->text.length;
+    name_segment(&teller->text, teller->chronicle->trace, owner, segment);
+    if (word_among(teller->text.bytes + start, "static device"))
+        say(teller, " segment");
+}
+
+void say_message(struct teller *teller, const struct message_row *message)
+{
+    if (message->has_payload) {
+        for (const char *letter = message->kind; *letter; letter++)
+            say(teller, "%c", toupper((unsigned char)*letter));
+    } else if (strcmp(message->kind, "ack") == 0) {
+        say(teller, "acknowledgement");
+    } else if (word_among(message->kind, "get_reply atomic_reply")) {
+        say(teller, "reply");
+    } else {
+        say(teller, word_among(message->kind, "put get atomic") ? "%s" : "%s message",
+            message->kind);
+    }
+}
+
+bool is_folded(const struct teller *teller, const struct call_row *call)
+{
+    return (teller->selection->folds_start && strcmp(call->kind, "init") == 0) ||
+           (teller->selection->folds_end && strcmp(call->kind, "finalize") == 0);
+}
+
+struct activity *activity_of(struct teller *teller, int64_t pe)
+{
+    int count = teller->selection->pe_count;
+    return &teller->activities[pe >= 0 && pe < count ? pe : count];
+}

@@ -1,0 +1,131 @@
+// One PE's symmetric objects, as rows of a table.
+import { makeRemarkRow } from "./caches.js";
+import { hex, make } from "./dom.js";
+import { countUntil, run, segmentOf } from "./run.js";
+
+/**
+ * @typedef {import("./run.js").Store} Store
+ * @typedef {import("./run.js").NamedObject} NamedObject
+ */
+
+const MAX_OBJECTS = 6;
+const MAX_CELLS = 8;
+const WORD_BYTES = 8;
+
+/** A C program's memory does not start as zero, and its elements need not be words. */
+const isProgram = run.sources.some((source) => source.path.endsWith(".c"));
+
+/** @type {Map<number, Map<NamedObject, Store[]>>} */
+const storesByPlace = new Map();
+
+/**
+ * The stores into each object of a PE, sorted out the first time that the PE is shown.
+ * @param {number} pe
+ */
+function storesByObject(pe) {
+    const known = storesByPlace.get(pe);
+    if (known) return known;
+    const all = run.storesOf.get(pe) ?? [];
+    /** @param {NamedObject} object */
+    const storesInto = (object) =>
+        all.filter(
+            (store) =>
+                store.segment === object.segment &&
+                store.offset < object.offset + object.bytes &&
+                store.offset + store.bytes > object.offset,
+        );
+    const made = new Map(run.objects.map((object) => [object, storesInto(object)]));
+    storesByPlace.set(pe, made);
+    return made;
+}
+
+/**
+ * What a store left in an element. The trace keeps only the start of a long store.
+ * @param {Store} store
+ * @param {number} offset
+ * @param {number} size
+ */
+function valueAfter(store, offset, size) {
+    let value = BigInt(store.value ?? 0);
+    if (store.data || offset > store.offset) {
+        const start = 2 * (offset - store.offset);
+        const digits = store.data.slice(start, start + 2 * size).match(/../g);
+        if (digits?.length !== size) return "?";
+        value = BigInt(`0x${digits.reverse().join("")}`);
+    }
+    value = BigInt.asIntN(8 * size, value);
+    return value > 1e12 || value < -1e12 ? hex(value) : String(value);
+}
+
+/**
+ * @param {Store[]} stores
+ * @param {number} count how many of them have happened
+ * @param {number} offset
+ */
+function lastStoreInto(stores, count, offset) {
+    while (count-- > 0)
+        if (stores[count].offset <= offset && offset < stores[count].offset + stores[count].bytes)
+            return stores[count];
+    return undefined;
+}
+
+/**
+ * @param {Store[]} stores
+ * @param {number} offset
+ * @param {number} size
+ * @param {import("./run.js").Moment} moment
+ */
+function makeCell(stores, offset, size, { since, until }) {
+    /** @param {Store | undefined} store */
+    const show = (store) => (store ? valueAfter(store, offset, size) : isProgram ? "\u00b7" : "0");
+    const last = lastStoreInto(stores, countUntil(stores, until), offset);
+    if (!last || last.seq < since) return make("span", "cell", show(last));
+    const before = lastStoreInto(stores, countUntil(stores, since - 1), offset);
+    return make("span", "cell changed", make("del", "", show(before)), show(last));
+}
+
+/**
+ * A long array is shown around its latest store.
+ * @param {number} pe
+ * @param {NamedObject} object
+ * @param {Store[]} stores
+ * @param {import("./run.js").Moment} moment
+ */
+function makeObjectRow(pe, object, stores, moment) {
+    const size = stores.reduce(
+        (least, store) => Math.min(least, store.bytes & -store.bytes || WORD_BYTES),
+        Math.min(WORD_BYTES, object.bytes & -object.bytes || WORD_BYTES),
+    );
+    const count = Math.floor(object.bytes / size);
+    const lastOffset = stores[countUntil(stores, moment.until) - 1]?.offset ?? 0;
+    const first = Math.floor(Math.max(0, lastOffset - object.offset) / size / MAX_CELLS) * MAX_CELLS;
+    const end = Math.min(count, first + MAX_CELLS);
+    const cells = [];
+    for (let i = first; i < end; i++) cells.push(makeCell(stores, object.offset + i * size, size, moment));
+
+    const name = count > MAX_CELLS ? `${object.name}[${first}..${end - 1}]` : object.name;
+    const address = hex((segmentOf(pe, object.segment)?.base ?? 0) + object.offset);
+    const where = make("code", "remark", ` ${address}`);
+    return make("tr", "object", make("th", "", make("code", "", name)), make("td", "", ...cells, where));
+}
+
+/**
+ * @param {number} pe
+ * @param {import("./run.js").Moment} moment
+ */
+export function makeMemoryRows(pe, moment) {
+    const { time_ns, topic } = moment.step;
+    const live = [...storesByObject(pe)].filter(
+        ([object]) =>
+            (object.created_ns <= time_ns || (topic === "phase" && !isProgram && object.freed_ns === null)) &&
+            (object.freed_ns === null || object.freed_ns >= time_ns),
+    );
+    /** @param {Store[]} stores */
+    const recency = (stores) => stores[countUntil(stores, moment.until) - 1]?.seq ?? -1;
+    const shown = new Set([...live].sort((a, b) => recency(b[1]) - recency(a[1])).slice(0, MAX_OBJECTS));
+    const rows = live
+        .filter((entry) => shown.has(entry))
+        .map(([object, stores]) => makeObjectRow(pe, object, stores, moment));
+    if (live.length > rows.length) rows.push(makeRemarkRow(`and ${live.length - rows.length} more`));
+    return rows;
+}

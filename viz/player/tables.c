@@ -1,0 +1,149 @@
+#include "viz/player/tables.h"
+
+#include "traces/support/quote.h"
+#include "viz/names.h"
+
+#include <inttypes.h>
+
+/* JavaScript's numbers are exact up to here, so this stands for "after everything". */
+#define LAST_SEQ "9007199254740991"
+
+/*
+ * A folded start-up or shut-down is one step, so its rows all happen then. In these queries ?1 is
+ * the last event that the player shows, ?2 and ?3 say whether start-up and shut-down are folded,
+ * and ?4 is the time at which the player starts.
+ */
+#define FOLDED_SEQ                                           \
+    "coalesce((SELECT CASE WHEN kind = 'init' AND ?2 THEN 0" \
+    " WHEN kind = 'finalize' AND ?3 THEN " LAST_SEQ " END FROM main.ops WHERE ops.id = op), seq)"
+/* Of the keys that start-up hands to everyone, only those of the first few peers are listed. */
+#define LISTED_PEERS "16"
+#define SHOWN_KEYS                                                                        \
+    "(SELECT " FOLDED_SEQ " AS at, * FROM keys WHERE seq <= ?1 AND event IN ('register'," \
+    " 'publish', 'unpack', 'computed', 'attach', 'free', 'deregister'))"
+#define IS_BULK "(at IN (0, " LAST_SEQ ") AND peer >= " LISTED_PEERS " AND peer != pe)"
+#define STORE_FIELDS "pe, segment, offset, bytes, CAST(value AS TEXT) AS value, hex(data) AS data"
+#define TRANSITION_FIELDS "pe, machine, from_state, event, to_state, peer, segment"
+
+static const struct {
+    const char *name, *sql;
+} tables[] = {
+    {"pes", "SELECT pe, node FROM pes ORDER BY pe"},
+    {"sources",
+     "SELECT id, path, replace(text, char(13) || char(10), char(10)) AS text FROM sources"},
+    {"segments", "SELECT pe, segment, kind, base FROM segments"},
+    {"objects", "SELECT name, segment, offset, bytes, created_ns, freed_ns FROM objects"
+                " WHERE segment IS NOT NULL LIMIT 10000"},
+    {"rules", "SELECT id, machine, from_state, event, action, to_state FROM rules ORDER BY id"},
+    {"keys", "SELECT at AS seq, pe, peer, segment, transport, event, base, bytes, kind"
+             " FROM " SHOWN_KEYS " WHERE NOT " IS_BULK " ORDER BY at, id"},
+    {"unlisted", "SELECT pe, count(*) AS count FROM " SHOWN_KEYS " WHERE " IS_BULK
+                 " AND event = 'unpack' GROUP BY pe"},
+    {"stores", "SELECT max(seq) AS seq, " STORE_FIELDS " FROM stores WHERE time_ns < ?4"
+               " GROUP BY pe, segment, offset, bytes UNION ALL"
+               " SELECT seq, " STORE_FIELDS " FROM window_stores WHERE seq <= ?1 ORDER BY 1"},
+    {"transitions",
+     "WITH folded AS (SELECT " FOLDED_SEQ " AS at, * FROM transitions WHERE seq <= ?1)"
+     " SELECT at AS seq, max(id) AS id, " TRANSITION_FIELDS " FROM folded"
+     " GROUP BY iif(at = 0 OR time_ns < ?4, 0, id), pe, machine ORDER BY 1, 2"},
+    {"positions",
+     "SELECT seq, end_seq, pe, thread, file, line, kind AS call, NULL AS wait FROM window_ops"
+     " WHERE seq <= ?1 UNION ALL SELECT seq, end_seq, pe, thread, file, line,"
+     " (SELECT kind FROM main.ops WHERE ops.id = op), reason FROM window_waits WHERE seq <= ?1"
+     " UNION ALL SELECT seq, seq, pe, 0, file, line, NULL, NULL FROM window_stores"
+     " WHERE seq <= ?1 AND op IS NULL AND line IS NOT NULL"
+     " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL FROM window_notes WHERE seq "
+     "<= ?1"
+     " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL FROM window_output"
+     " WHERE seq <= ?1 ORDER BY 1"},
+    {"messages", "SELECT id, kind, src, dst, hex(payload) AS payload FROM window_messages"
+                 " WHERE seq <= ?1 AND payload IS NOT NULL"},
+    {"fields", "SELECT message, offset, f.bytes, name, CAST(value AS TEXT) AS value, meaning"
+               " FROM window_messages CROSS JOIN message_fields AS f ON message = id"
+               " WHERE seq <= ?1 AND payload IS NOT NULL ORDER BY message, offset"},
+};
+
+static void add_printable(struct text *json, const char *string)
+{
+    struct text printable = {0};
+    text_add_printable(&printable, string);
+    quote_json(json, text_string(&printable));
+    text_free(&printable);
+}
+
+static void add_value(struct text *json, const struct rows *rows, int column)
+{
+    if (rows_is_null(rows, column))
+        text_add(json, "null");
+    else if (sqlite3_column_type(rows->statement, column) == SQLITE_INTEGER)
+        text_format(json, "%" PRId64, rows_integer(rows, column));
+    else
+        add_printable(json, rows_text(rows, column));
+}
+
+/* A table is an array of rows, of which the first names the columns. */
+static void add_table(struct text *json, struct rows rows)
+{
+    int count = sqlite3_column_count(rows.statement);
+    text_add(json, "[[");
+    for (int i = 0; i < count; i++)
+        text_format(json, "%s\"%s\"", i ? "," : "", sqlite3_column_name(rows.statement, i));
+    while (rows_next(&rows)) {
+        text_add(json, "],\n[");
+        for (int i = 0; i < count; i++) {
+            text_add(json, i ? "," : "");
+            add_value(json, &rows, i);
+        }
+    }
+    text_add(json, "]]");
+}
+
+static void add_steps(struct text *json, const struct narration *narration)
+{
+    text_add(json, "[[\"seq\",\"time_ns\",\"topic\",\"pe\",\"peer\",\"file\",\"line\",\"row\","
+                   "\"text\"]");
+    for (size_t i = 0; i < narration->steps.count; i++) {
+        const struct step *step = &narration->steps.items[i];
+        if (step->seq == INT64_MAX)
+            text_add(json, ",\n[" LAST_SEQ);
+        else
+            text_format(json, ",\n[%" PRId64, step->seq);
+        text_format(json, ",%" PRId64 ",\"%s\",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",",
+                    step->time_ns, step_topic_names[step->topic], step->pe, step->peer, step->file,
+                    step->line);
+        if (step->noun)
+            text_format(json, "\"%s-%" PRId64 "\",", step->noun, step->id);
+        else
+            text_add(json, "\"\",");
+        quote_json(json, step->text);
+        text_add(json, "]");
+    }
+    text_add(json, "]");
+}
+
+void player_add_tables(struct text *json, const struct narration *narration)
+{
+    const struct selection *selection = &narration->scope.selection;
+    struct trace *trace = selection->trace;
+    trace_set_window(trace, selection->window);
+    /* A part of a run goes up to its last step, which may be a finding from much later. */
+    int64_t last_seq =
+        narration->steps.count ? narration->steps.items[narration->steps.count - 1].seq : 0;
+    if (last_seq > narration->chronicle.last_seq)
+        last_seq = narration->chronicle.last_seq;
+
+    struct text words = {0};
+    name_settings(&words, trace);
+    text_add(json, "{\"settings\":");
+    quote_json(json, text_string(&words));
+    text_free(&words);
+    text_format(json, ",\"is_cut\":%s,\n\"steps\":",
+                narration->chronicle.last_seq == INT64_MAX ? "false" : "true");
+    add_steps(json, narration);
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        text_format(json, ",\n\"%s\":", tables[i].name);
+        add_table(json, TRACE_SELECT(trace, tables[i].sql, last_seq, selection->folds_start,
+                                     selection->folds_end, selection->window.from_ns));
+    }
+    text_add(json, "}");
+}
