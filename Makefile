@@ -1,3 +1,10 @@
+#   make              builds build/pgasim, and installs nothing
+#   make demo         runs the first lesson and draws it
+#   make test         runs the tests
+#   make docs         refreshes the pictures and output that the docs quote
+#   make install      also uninstall, dist and deb; takes PREFIX and DESTDIR
+#
+# demo and test first install any missing system packages; NO_INSTALL=1 prevents that.
 # Everything built lands in $(BUILD). Sources and tests are found by folder.
 
 VERSION := 1.0.0
@@ -26,26 +33,76 @@ EMBEDDED := traces/schema.sql \
 	$(call find,viz,\( -name '*.html' -o -name '*.css' -o -name '*.js' \)) \
 	$(call find,sim/program/include scenarios/lessons scenarios/exercises)
 
-# tests/model/ runs the model alone, on a mock host. tests/unit/ gets the whole simulator.
-MODEL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/model/test_*.c))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-MOCK_OBJECTS := $(call objects,$(wildcard tests/model/mock_*.c))
-SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+PACKAGES = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' sh sim/setup/packages.sh
+# For going on once the packages are there. It uses every core, unless -j was given.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+FIRST_LESSON = $(firstword $(wildcard scenarios/lessons/*first-key.scn))
 
-.PHONY: all clean
+.PHONY: all demo clean language-flags
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pgasim
 
+demo:
+	@$(PACKAGES) install build draw
+	@$(SUBMAKE) all
+	$(BUILD)/pgasim run $(FIRST_LESSON) -o $(BUILD)/first-key.db
+	$(BUILD)/pgasim viz $(BUILD)/first-key.db
+	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.svg
+	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.html
+	@echo "Open $(BUILD)/first-key.svg to see the exchange, or $(BUILD)/first-key.html to step through it."
+
 $(BUILD)/pgasim: $(MAIN_OBJECT) $(OBJECTS)
-	$(LINK) -rdynamic -o $@ $^ $(LIBS)
+	@echo "  LD $@"
+	@$(LINK) -rdynamic -o $@ $^ $(LIBS)
+
+# Only says what is missing, before the compiler says it less clearly.
+$(BUILD)/obj/.checked:
+	@$(PACKAGES) check build
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o,$(1))
+
+MODEL_OBJECTS := $(call objects,$(call find,model,-name '*.c'))
+MAIN_OBJECT := $(call objects,sim/cli/main.c)
+OBJECTS := $(MODEL_OBJECTS) $(BUILD)/obj/embedded.o \
+	$(filter-out $(MAIN_OBJECT),$(call objects,$(call find,sim viz traces,-name '*.c')))
+
+# Files that the program carries inside itself; see traces/support/embedded.h.
+EMBEDDED := traces/schema.sql \
+	$(call find,viz,\( -name '*.html' -o -name '*.css' -o -name '*.js' \)) \
+	$(call find,sim/program/include scenarios/lessons scenarios/exercises)
+
+PACKAGES = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' sh sim/setup/packages.sh
+# For going on once the packages are there. It uses every core, unless -j was given.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+FIRST_LESSON = $(firstword $(wildcard scenarios/lessons/*first-key.scn))
+
+.PHONY: all demo clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/pgasim
+
+demo:
+	@$(PACKAGES) install build draw
+	@$(SUBMAKE) all
+	$(BUILD)/pgasim run $(FIRST_LESSON) -o $(BUILD)/first-key.db
+	$(BUILD)/pgasim viz $(BUILD)/first-key.db
+	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.svg
+	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.html
+	@echo "Open $(BUILD)/first-key.svg to see the exchange, or $(BUILD)/first-key.html to step through it."
+
+$(BUILD)/pgasim: $(MAIN_OBJECT) $(OBJECTS)
+	@echo "  LD $@"
+	@$(LINK) -rdynamic -o $@ $^ $(LIBS)
 
 $(BUILD)/libpgasim.a: $(OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(BUILD)/obj/.checked
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(COMPILE) -c -o $@ $<
@@ -58,15 +115,12 @@ $(BUILD)/obj/embedded.o: $(BUILD)/embedded.c
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
 
-$(BUILD)/tests/model/%: $(BUILD)/obj/tests/model/%.o $(MOCK_OBJECTS) $(MODEL_OBJECTS)
-	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^ -lcmocka
-
-$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT_OBJECTS) $(BUILD)/libpgasim.a
-	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^ -lcmocka $(LIBS)
+# For tools that read the sources, such as clang-tidy.
+language-flags:
+	@echo $(LANGUAGE)
 
 clean:
 	rm -rf $(BUILD)
 
+include tests/tests.mk sim/setup/install.mk docs/docs.mk
 -include $(call find,$(BUILD)/obj,-name '*.d')

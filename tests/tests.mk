@@ -1,0 +1,54 @@
+# Building and running the tests; docs/testing.md describes them.
+
+# tests/model/ runs the model alone, on a mock host. tests/unit/ gets the whole simulator.
+MODEL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/model/test_*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+MOCK_OBJECTS := $(call objects,$(wildcard tests/model/mock_*.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+CMOCKA_RUNS := $(patsubst $(BUILD)/tests/%,test-%,$(MODEL_TESTS) $(UNIT_TESTS))
+
+# The exercises are left out, as they start out failing.
+SUITE := $(filter-out scenarios/exercises/,$(wildcard scenarios/*/))
+
+.PHONY: test test-all test-cmocka $(CMOCKA_RUNS) test-scenarios test-flaws test-browser test-install
+
+test:
+	@$(PACKAGES) install build draw test
+	@$(SUBMAKE) --output-sync test-all
+	@echo "All tests passed."
+
+test-all: test-scenarios test-cmocka test-flaws test-browser
+
+test-cmocka: $(CMOCKA_RUNS)
+
+$(CMOCKA_RUNS): test-%: $(BUILD)/tests/% $(BUILD)/pgasim
+	@echo "== tests/$*.c"
+	@$<
+
+test-scenarios: $(BUILD)/pgasim
+	@echo "== scenarios"
+	@$< test --quiet --require-coverage $(SUITE)
+
+test-flaws: $(BUILD)/pgasim
+	@echo "== flaws"
+	@sh tests/flaws.sh $<
+
+test-browser: $(BUILD)/pgasim
+	@echo "== browser"
+	@sh tests/browser.sh $<
+
+test-install:
+	@echo "== installed copies"
+	@sh tests/install.sh
+
+$(BUILD)/libpgasim.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/tests/model/%: $(BUILD)/obj/tests/model/%.o $(MOCK_OBJECTS) $(MODEL_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ -lcmocka
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT_OBJECTS) $(BUILD)/libpgasim.a
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ -lcmocka $(LIBS)
