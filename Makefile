@@ -36,7 +36,6 @@ EMBEDDED := traces/schema.sql \
 PACKAGES = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' sh sim/setup/packages.sh
 # For going on once the packages are there. It uses every core, unless -j was given.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
-FIRST_LESSON = $(firstword $(wildcard scenarios/lessons/*first-key.scn))
 
 .PHONY: all demo clean language-flags
 .SECONDARY:
@@ -47,7 +46,7 @@ all: $(BUILD)/pgasim
 demo:
 	@$(PACKAGES) install build draw
 	@$(SUBMAKE) all
-	$(BUILD)/pgasim run $(FIRST_LESSON) -o $(BUILD)/first-key.db
+	$(BUILD)/pgasim run scenarios/lessons/first-key.scn -o $(BUILD)/first-key.db
 	$(BUILD)/pgasim viz $(BUILD)/first-key.db
 	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.svg
 	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.html
@@ -61,46 +60,6 @@ $(BUILD)/pgasim: $(MAIN_OBJECT) $(OBJECTS)
 $(BUILD)/obj/.checked:
 	@$(PACKAGES) check build
 	@mkdir -p $(@D) && touch $@
-
-$(BUILD)/obj/%.o,$(1))
-
-MODEL_OBJECTS := $(call objects,$(call find,model,-name '*.c'))
-MAIN_OBJECT := $(call objects,sim/cli/main.c)
-OBJECTS := $(MODEL_OBJECTS) $(BUILD)/obj/embedded.o \
-	$(filter-out $(MAIN_OBJECT),$(call objects,$(call find,sim viz traces,-name '*.c')))
-
-# Files that the program carries inside itself; see traces/support/embedded.h.
-EMBEDDED := traces/schema.sql \
-	$(call find,viz,\( -name '*.html' -o -name '*.css' -o -name '*.js' \)) \
-	$(call find,sim/program/include scenarios/lessons scenarios/exercises)
-
-PACKAGES = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' sh sim/setup/packages.sh
-# For going on once the packages are there. It uses every core, unless -j was given.
-SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
-FIRST_LESSON = $(firstword $(wildcard scenarios/lessons/*first-key.scn))
-
-.PHONY: all demo clean
-.SECONDARY:
-.DELETE_ON_ERROR:
-
-all: $(BUILD)/pgasim
-
-demo:
-	@$(PACKAGES) install build draw
-	@$(SUBMAKE) all
-	$(BUILD)/pgasim run $(FIRST_LESSON) -o $(BUILD)/first-key.db
-	$(BUILD)/pgasim viz $(BUILD)/first-key.db
-	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.svg
-	$(BUILD)/pgasim viz $(BUILD)/first-key.db -o $(BUILD)/first-key.html
-	@echo "Open $(BUILD)/first-key.svg to see the exchange, or $(BUILD)/first-key.html to step through it."
-
-$(BUILD)/pgasim: $(MAIN_OBJECT) $(OBJECTS)
-	@echo "  LD $@"
-	@$(LINK) -rdynamic -o $@ $^ $(LIBS)
-
-$(BUILD)/libpgasim.a: $(OBJECTS)
-	@rm -f $@
-	@$(AR) qcs $@ $^
 
 $(BUILD)/obj/%.o: %.c | $(BUILD)/obj/.checked
 	@mkdir -p $(@D)
