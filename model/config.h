@@ -42,7 +42,7 @@ struct config {
     uint64_t key_retries;
 
     uint64_t max_outstanding;
-    uint64_t fragments_start, fragments_grow, fragments_max; /* per free list */
+    uint64_t fragments_start, fragments_grow, fragments_max; /* per list; max 0: automatic */
     uint64_t fastbox_threshold, fastbox_bytes, fastbox_max;
     uint64_t pool_bytes;
 };

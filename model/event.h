@@ -128,6 +128,7 @@ struct wait {
     enum wait_reason reason;
     int peer, segment;
     bool progress; /* whether the PE handles messages meanwhile */
+    bool silent;   /* until its next yield the thread does nothing whose order matters */
 };
 
 /* The PEs start, start + stride, ... of a collective. Members agree on the id. */
@@ -173,7 +174,6 @@ enum event_kind {
     EVENT_TRANSFER,         /* transfer: it is about to start */
     EVENT_TRANSLATED,       /* request: the address that the key gave */
     EVENT_PERFORMED,        /* performed: a request touched memory */
-    EVENT_FETCHED,          /* transfer: a blocking one has its result */
     EVENT_FENCE,            /* order */
     EVENT_QUIET,            /* order: it has returned */
     EVENT_COLLECTIVE_ENTER, /* collective */

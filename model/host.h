@@ -32,6 +32,7 @@ bool host_fault(struct host *host, enum fault_kind kind);
 
 /* Zeroed, and never NULL. What a failed job leaves behind, the host takes back. */
 __attribute__((returns_nonnull)) void *host_alloc(struct host *host, size_t size_bytes);
+/* `block` may be NULL. */
 void host_free(struct host *host, void *block, size_t size_bytes);
 
 /* ---- Simulated memory ---- */
@@ -74,10 +75,10 @@ void *host_scratch(struct host *host, uint64_t address, uint64_t size_bytes);
 void host_zero(struct host *host, uint64_t address, uint64_t size_bytes);
 
 enum buffer_use {
-    BUFFER_READ,      /* by the calling thread, now */
-    BUFFER_WRITTEN,   /* by the calling thread, just now */
-    BUFFER_READ_LATE, /* for a non-blocking call */
-    BUFFER_WRITTEN_LATE
+    BUFFER_READ,    /* by the calling thread, now */
+    BUFFER_WRITTEN, /* by the calling thread, just now */
+    BUFFER_SENT,    /* read by a transport, for a transfer */
+    BUFFER_FILLED   /* written by a transport */
 };
 void host_use_buffer(struct host *host, struct buffer buffer, uint64_t size_bytes,
                      enum buffer_use use);
@@ -113,6 +114,9 @@ void host_handle_end(struct host *host, struct message *message);
 void host_call_begin(struct host *host, const struct call *call);
 /* `value` may be NULL. */
 void host_call_end(struct host *host, const int64_t *value);
+
+/* The number of the calling thread within its PE. */
+int host_thread(struct host *host);
 
 /* Others may run here. A thread yields before each action whose order could matter. */
 void host_yield(struct host *host);
@@ -184,6 +188,7 @@ enum shared_state {
     STATE_TRANSPORT,
     STATE_HEAP,
     STATE_LOCK_NODES,
+    STATE_GROUP,
     STATE_TEAMS,
     STATE_PROGRAM /* for whatever runs on the model */
 };

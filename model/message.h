@@ -61,7 +61,7 @@ struct message {
     int segment;  /* for the trace only; -1 if it concerns none */
     uint64_t tag; /* matches a reply to its request, or a collective's message to its receive */
     struct request request;
-    uint8_t *payload;
+    uint8_t *payload; /* NULL if there is none, or if it lies in memory that both PEs share */
     uint64_t size_bytes;
 
     /* Filled in by the host. */

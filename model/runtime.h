@@ -47,6 +47,7 @@ struct runtime {
     struct lock_claim *lock_claims;
 
     int64_t held[RESOURCE_COUNT];
+    bool closed; /* after finalize, stray messages are left alone */
 };
 
 /* The host calls this when a message arrives. Returns true if it now waits for progress. */

@@ -11,6 +11,8 @@ enum transfer_kind {
     TRANSFER_ATOMIC
 };
 
+extern const char *const transfer_kind_names[3];
+
 enum atomic_operation {
     ATOMIC_FETCH,
     ATOMIC_SET, /* a swap, if the old value is fetched */
@@ -33,6 +35,16 @@ struct buffer {
     void *bytes;
     uint64_t address; /* what the checkers know it by; 0 for a temporary that nobody else sees */
 };
+
+/* The rest of a buffer, from some byte on. */
+static inline struct buffer buffer_from(struct buffer buffer, uint64_t offset)
+{
+    if (buffer.bytes)
+        buffer.bytes = (uint8_t *)buffer.bytes + offset;
+    if (buffer.address)
+        buffer.address += offset;
+    return buffer;
+}
 
 struct transfer {
     enum transfer_kind kind;
@@ -63,7 +75,7 @@ struct request {
     struct atomic atomic;
 
     /* What the caller meant. The target ignores this; the checkers compare it with what happens. */
-    uint64_t serial;
+    uint64_t serial, meant_offset;
     int initiator, meant_peer, meant_segment;
 };
 

@@ -68,7 +68,14 @@ struct memory_plan {
 void memheap_map_segments(struct runtime *runtime, const struct memory_plan *plan);
 /* If one registration fails, this undoes the earlier ones and ends the job. */
 void memheap_register_segments(struct runtime *runtime);
+/* Does nothing if it is not registered. */
 void memheap_deregister_segment(struct runtime *runtime, int number);
+
+/*
+ * Indexes the segment table for a caller that has not checked the number. Where a real runtime
+ * would read whatever lies beyond the table, this is a `bad-message` finding.
+ */
+const struct segment *memheap_segment_unchecked(struct runtime *runtime, uint64_t number);
 
 /* The number of the segment that holds an address, or NONE. */
 int memheap_find_segment(const struct memheap *memheap, uint64_t address);

@@ -10,7 +10,6 @@
 
 struct oob {
     struct message_queue inbox;
-    bool listening;
     uint64_t posted; /* receives that are free */
     uint64_t depth;  /* handlers that have begun and not ended */
 };

@@ -25,6 +25,8 @@ struct wire_writer {
     size_t size_bytes, capacity;
 };
 
+/* Room for more bytes, with no count before them. */
+uint8_t *wire_extend(struct wire_writer *writer, size_t more_bytes);
 void wire_write_number(struct wire_writer *writer, uint64_t number, size_t width_bytes);
 void wire_write_bytes(struct wire_writer *writer, const uint8_t *bytes, size_t size_bytes);
 void wire_write_key_block(struct wire_writer *writer, const struct mkey *keys, int count);
@@ -47,6 +49,8 @@ struct wire_reader {
     void *listener;
 };
 
+/* The next bytes, with no count before them; NULL after an error. */
+const uint8_t *wire_read_raw(struct wire_reader *reader, struct wire_field field);
 uint64_t wire_read_number(struct wire_reader *reader, size_t width_bytes, const char *name,
                           const char *meaning);
 uint64_t wire_read_type(struct wire_reader *reader);

@@ -23,4 +23,10 @@ void context_fence(struct runtime *runtime, struct context *context);
 /* Waits until every transfer started so far is complete. */
 void context_quiet(struct runtime *runtime, struct context *context);
 
+/* For transports: the ledger that counts a context's transfers, and the wait within a quiet. */
+struct ledger *context_ledger(struct runtime *runtime, struct context *context, enum touch touch);
+void context_drain(struct runtime *runtime, struct context *context);
+/* A fence of the runtime's own, on which the program cannot rely. */
+void context_order(struct runtime *runtime, struct context *context);
+
 #endif

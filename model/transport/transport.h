@@ -14,6 +14,7 @@ struct transport {
     const char *name;
     int key_count; /* per segment */
     bool one_node; /* it cannot cross nodes */
+    bool ignores_contexts;
 
     /* Optional. */
     void (*open)(struct runtime *runtime);
@@ -23,14 +24,15 @@ struct transport {
     uint64_t (*register_segment)(struct runtime *runtime, int segment, struct mkey *keys);
     /* Whether a key that came from a peer is one that this transport could have made. */
     bool (*key_is_sound)(const struct mkey *key);
-    /* Optional: makes a peer's keys without asking it, if it can. */
-    bool (*compute_keys)(struct runtime *runtime, int peer, int segment, struct mkey *keys);
+    /* Optional, both or neither: a peer's keys can be made without asking it. */
+    bool (*can_compute)(const struct runtime *runtime, int peer);
+    void (*compute_keys)(struct runtime *runtime, int segment, struct mkey *keys);
 
     /* Optional, all three or none: the per-context cache, which is tried before mkeys_cache. */
     struct cache_entry *(*context_find)(struct runtime *runtime, struct context *context, int peer,
                                         int segment);
-    void (*context_bind)(struct runtime *runtime, struct context *context,
-                         struct cache_entry *entry);
+    struct cache_entry *(*context_bind)(struct runtime *runtime, struct context *context,
+                                        struct cache_entry *entry);
     void (*context_close)(struct runtime *runtime, struct context *context);
 
     /* Starts a transfer to another PE. Each part that is left under way is a completion. */

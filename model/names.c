@@ -1,0 +1,26 @@
+/* The words for the model's constants, and the lists of its interchangeable parts. */
+#include "model/event.h"
+#include "model/memheap/allocator.h"
+#include "model/mkey/protocol.h"
+#include "model/transport/transport.h"
+
+const char *const finding_names[] = {FINDING_KINDS(AS_NAME)};
+const char *const message_kind_names[] = {MESSAGE_KINDS(AS_NAME)};
+const char *const channel_names[] = {CHANNELS(AS_NAME)};
+const char *const key_event_names[] = {KEY_EVENTS(AS_NAME)};
+const char *const wait_reason_names[] = {WAIT_REASONS(AS_NAME)};
+const char *const mark_names[] = {MARKS(AS_NAME)};
+const char *const fault_kind_names[] = {FAULT_KINDS(AS_NAME)};
+const char *const segment_kind_names[] = {SEGMENT_KINDS(AS_NAME)};
+const char *const mkey_kind_names[] = {MKEY_KINDS(AS_NAME)};
+const char *const lookup_outcome_names[] = {LOOKUP_OUTCOMES(AS_NAME)};
+const char *const transfer_kind_names[] = {"put", "get", "atomic"};
+
+const struct allocator *const allocators[] = {&ptmalloc_allocator, &buddy_allocator, NULL};
+
+const struct protocol *const protocols[] = {&classic_protocol, &hardened_protocol, NULL};
+
+const struct transport *const transports[] = {
+    &ucx_transport,   &ikrit_transport,    &ikrit_ud_transport,
+    &vader_transport, &portals4_transport, NULL,
+};

@@ -1,0 +1,79 @@
+/* Put, get and atomics: check the address, look the key up, hand the rest to the transport. */
+#include "model/mkey/lookup.h"
+#include "model/shmem/shmem.h"
+#include "model/transport/target.h"
+#include "model/transport/transport.h"
+
+#include <inttypes.h>
+
+void rma_check_peer(struct runtime *runtime, int64_t peer)
+{
+    int pes = runtime->config->pes;
+    if (peer < 0 || peer >= pes)
+        host_fail(runtime->host, FINDING_BAD_PE, "there is no PE %" PRId64 ": the PEs are 0 to %d",
+                  peer, pes - 1);
+}
+
+void rma_transfer(struct runtime *runtime, struct transfer *transfer)
+{
+    rma_check_peer(runtime, transfer->peer);
+    if (transfer->size_bytes == 0)
+        return;
+    host_yield(runtime->host);
+    if (!transfer->internal)
+        memheap_check_range(runtime, transfer->address, transfer->size_bytes);
+
+    transfer->segment = memheap_find_segment(&runtime->memheap, transfer->address);
+    transfer->offset = transfer->address - runtime->memheap.segments[transfer->segment].base;
+    const struct cache_entry *entry = lookup_for_transfer(runtime, transfer);
+    context_ledger(runtime, transfer->context, TOUCH_READ);
+    transfer->serial = ++runtime->last_transfer;
+    host_emit(runtime->host, &(struct event){EVENT_TRANSFER, .transfer = transfer});
+
+    bool waits = transfer->kind != TRANSFER_PUT && transfer->local.bytes && !transfer->nonblocking;
+    struct ledger parts = {0};
+    if (transfer->peer == runtime->me)
+        target_reach_directly(runtime, transfer, transfer->address - transfer->offset,
+                              DIRECT_MAPPED);
+    else
+        runtime->config->transport->start(runtime, transfer, entry, waits ? &parts : NULL);
+
+    if (waits)
+        host_ledger_wait(
+            runtime->host, &parts,
+            (struct wait){WAIT_REPLY, transfer->peer, transfer->segment, .progress = true});
+}
+
+void rma_put_signal(struct runtime *runtime, struct transfer *put, struct transfer *signal)
+{
+    rma_transfer(runtime, put);
+    context_order(runtime, put->context);
+    signal->signal = put->size_bytes > 0;
+    rma_transfer(runtime, signal);
+}
+
+bool rma_accessible(struct runtime *runtime, int peer, uint64_t address)
+{
+    enum address_kind kind = memheap_classify(&runtime->memheap, address);
+    if (peer < 0 || peer >= runtime->config->pes || kind == ADDRESS_INVALID ||
+        kind == ADDRESS_PRIVATE)
+        return false;
+    return lookup_entry(runtime, peer, address) != NULL;
+}
+
+uint64_t rma_pointer(struct runtime *runtime, int peer, uint64_t address)
+{
+    rma_check_peer(runtime, peer);
+    int segment = memheap_find_segment(&runtime->memheap, address);
+    if (segment == NONE || !runtime_shares_node(runtime, peer))
+        return 0;
+    if (peer == runtime->me)
+        return address;
+
+    const struct cache_entry *entry = lookup_entry(runtime, peer, address);
+    for (int i = 0; entry && i < runtime->config->transport->key_count; i++)
+        if (mkey_allows_local_copy(&entry->keys[i]) && entry->keys[i].va_base != 0)
+            return mkey_translate(&entry->keys[i],
+                                  address - runtime->memheap.segments[segment].base);
+    return 0;
+}

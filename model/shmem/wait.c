@@ -1,0 +1,59 @@
+/* Waiting for a word of this PE's own memory, which some other PE is expected to write. */
+#include "model/arithmetic.h"
+#include "model/shmem/shmem.h"
+
+static bool passes(const struct wait_test *test, uint64_t value)
+{
+    bool less = test->is_signed ? (int64_t)value < (int64_t)test->value : value < test->value;
+    bool equal = value == test->value;
+    switch (test->comparison) {
+    case COMPARE_EQ:
+        return equal;
+    case COMPARE_NE:
+        return !equal;
+    case COMPARE_GT:
+        return !less && !equal;
+    case COMPARE_GE:
+        return !less;
+    case COMPARE_LT:
+        return less;
+    default:
+        return less || equal;
+    }
+}
+
+bool wait_test(struct runtime *runtime, const struct wait_test *test, uint64_t *seen)
+{
+    memheap_check_range(runtime, test->address, test->size_bytes);
+    struct place place;
+    host_locate(runtime->host, test->address, test->size_bytes, &place);
+    host_reading(runtime->host, &place, test->size_bytes);
+
+    uint64_t value = word_load(place.bytes, test->size_bytes);
+    uint64_t sign = (uint64_t)1 << (8 * test->size_bytes - 1);
+    if (test->is_signed)
+        value = (value ^ sign) - sign;
+    if (seen)
+        *seen = value;
+    if (!passes(test, value))
+        return false;
+    host_emit(runtime->host,
+              &(struct event){EVENT_ACCESS, .access = {ACCESS_WAIT, place.owner, place.region,
+                                                       place.offset, test->size_bytes}});
+    return true;
+}
+
+void wait_for_write(struct runtime *runtime, uint64_t address, uint64_t size_bytes)
+{
+    int segment = memheap_find_segment(&runtime->memheap, address);
+    host_watch(runtime->host, address, size_bytes,
+               (struct wait){WAIT_VALUE, NONE, segment, .progress = true});
+}
+
+uint64_t wait_until(struct runtime *runtime, const struct wait_test *test)
+{
+    uint64_t seen;
+    while (!wait_test(runtime, test, &seen))
+        wait_for_write(runtime, test->address, test->size_bytes);
+    return seen;
+}

@@ -1,0 +1,94 @@
+/* Open addressing with linear probing. The capacity is a power of two, and at most 3/4 is used. */
+#include "model/table.h"
+
+#include "model/host.h"
+
+static uint32_t home_of(const struct table *table, uint64_t key)
+{
+    return (uint32_t)((key ^ key >> 29) * 0x9E3779B97F4A7C15U >> 32) & (table->capacity - 1);
+}
+
+/* The key's slot, or the free one where it would go. */
+static struct table_slot *slot_for(const struct table *table, uint64_t key)
+{
+    uint32_t index = home_of(table, key);
+    while (table->slots[index].value && table->slots[index].key != key)
+        index = (index + 1) & (table->capacity - 1);
+    return &table->slots[index];
+}
+
+static void grow(struct host *host, struct table *table)
+{
+    struct table old = *table;
+    table->capacity = old.capacity ? old.capacity * 2 : 4;
+    table->slots = host_alloc(host, table->capacity * sizeof *table->slots);
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].value)
+            *slot_for(table, old.slots[i].key) = old.slots[i];
+    table_clear(host, &old, 0);
+}
+
+void *table_find(const struct table *table, uint64_t key)
+{
+    return table->count ? slot_for(table, key)->value : NULL;
+}
+
+void table_insert(struct host *host, struct table *table, uint64_t key, void *value)
+{
+    if (table->count >= table->capacity / 4 * 3)
+        grow(host, table);
+    *slot_for(table, key) = (struct table_slot){key, value};
+    table->count++;
+}
+
+void *table_obtain(struct host *host, struct table *table, uint64_t key, size_t size_bytes)
+{
+    void *value = table_find(table, key);
+    if (!value) {
+        value = host_alloc(host, size_bytes);
+        table_insert(host, table, key, value);
+    }
+    return value;
+}
+
+void *table_remove(struct table *table, uint64_t key)
+{
+    if (!table->count)
+        return NULL;
+    struct table_slot *slot = slot_for(table, key);
+    void *value = slot->value;
+    if (!value)
+        return NULL;
+
+    /* Move later entries back, so that no search stops early at the hole. */
+    uint32_t mask = table->capacity - 1;
+    uint32_t hole = (uint32_t)(slot - table->slots);
+    for (uint32_t i = (hole + 1) & mask; table->slots[i].value; i = (i + 1) & mask) {
+        if (((i - home_of(table, table->slots[i].key)) & mask) >= ((i - hole) & mask)) {
+            table->slots[hole] = table->slots[i];
+            hole = i;
+        }
+    }
+    table->slots[hole].value = NULL;
+    table->count--;
+    return value;
+}
+
+void *table_next(const struct table *table, uint32_t *cursor)
+{
+    while (*cursor < table->capacity) {
+        void *value = table->slots[(*cursor)++].value;
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+void table_clear(struct host *host, struct table *table, size_t value_bytes)
+{
+    uint32_t cursor = 0;
+    for (void *value; value_bytes && (value = table_next(table, &cursor));)
+        host_free(host, value, value_bytes);
+    host_free(host, table->slots, table->capacity * sizeof *table->slots);
+    *table = (struct table){0};
+}

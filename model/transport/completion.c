@@ -1,0 +1,90 @@
+#include "model/transport/completion.h"
+
+#include "model/runtime.h"
+#include "model/transport/target.h"
+
+#include <string.h>
+
+struct completion *completion_open(struct runtime *runtime, const struct transfer *transfer,
+                                   uint64_t done_bytes, uint64_t size_bytes, struct ledger *caller)
+{
+    struct completion *completion = host_alloc(runtime->host, sizeof *completion);
+    completion->tag = ++runtime->last_tag;
+    completion->context_ledger = context_ledger(runtime, transfer->context, TOUCH_READ);
+    completion->context_ticket = ledger_open(completion->context_ledger);
+    completion->caller = caller;
+    if (caller)
+        completion->caller_ticket = ledger_open(caller);
+    if (transfer->kind != TRANSFER_PUT)
+        completion->result = buffer_from(transfer->local, done_bytes);
+    completion->size_bytes = size_bytes;
+    table_insert(runtime->host, &runtime->completions, completion->tag, completion);
+    return completion;
+}
+
+struct completion *completion_find(struct runtime *runtime, const struct message *answer)
+{
+    return table_find(&runtime->completions, answer->tag);
+}
+
+void completion_finish(struct runtime *runtime, struct completion *completion,
+                       const uint8_t *fetched)
+{
+    table_remove(&runtime->completions, completion->tag);
+    if (completion->result.bytes) {
+        memcpy(completion->result.bytes, fetched, completion->size_bytes);
+        host_use_buffer(runtime->host, completion->result, completion->size_bytes, BUFFER_FILLED);
+    }
+    host_ledger_close(runtime->host, completion->context_ledger, completion->context_ticket);
+    if (completion->caller)
+        host_ledger_close(runtime->host, completion->caller, completion->caller_ticket);
+    host_free(runtime->host, completion, sizeof *completion);
+}
+
+void completion_copy_source(struct runtime *runtime, const struct transfer *transfer,
+                            uint64_t done_bytes, uint64_t size_bytes, uint8_t *carrier)
+{
+    struct buffer source = buffer_from(transfer->local, done_bytes);
+    host_use_buffer(runtime->host, source, size_bytes, BUFFER_SENT);
+    memcpy(carrier, source.bytes, size_bytes);
+}
+
+struct message *completion_request(struct runtime *runtime, const struct completion *completion,
+                                   const struct request *request, enum channel channel,
+                                   bool carried)
+{
+    static const enum message_kind kinds[] = {[TRANSFER_PUT] = MESSAGE_PUT,
+                                              [TRANSFER_GET] = MESSAGE_GET,
+                                              [TRANSFER_ATOMIC] = MESSAGE_ATOMIC};
+    uint64_t room_bytes = carried && request->kind == TRANSFER_PUT ? request->size_bytes : 0;
+    struct message *message =
+        host_message(runtime->host, kinds[request->kind], channel, request->meant_peer, room_bytes);
+    message->size_bytes = request->kind == TRANSFER_GET ? 0 : request->size_bytes;
+    message->segment = request->meant_segment;
+    message->tag = completion->tag;
+    message->request = *request;
+    return message;
+}
+
+struct message *completion_answer(struct runtime *runtime, const struct message *asked,
+                                  const struct request *request, enum channel channel, bool carried)
+{
+    enum message_kind kind = MESSAGE_ACK;
+    if (request->fetching)
+        kind = request->kind == TRANSFER_GET ? MESSAGE_GET_REPLY : MESSAGE_ATOMIC_REPLY;
+    uint64_t size_bytes = request->fetching ? request->size_bytes : 0;
+    struct message *answer =
+        host_message(runtime->host, kind, channel, asked->src, carried ? size_bytes : 0);
+    answer->size_bytes = size_bytes;
+    answer->segment = asked->segment;
+    answer->tag = asked->tag;
+    return answer;
+}
+
+void completion_serve(struct runtime *runtime, struct message *message)
+{
+    const struct request *request = &message->request;
+    struct message *answer = completion_answer(runtime, message, request, message->channel, true);
+    target_serve(runtime, request, request->fetching ? answer->payload : message->payload);
+    host_send(runtime->host, answer, (struct order){0});
+}

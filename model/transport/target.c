@@ -1,0 +1,132 @@
+#include "model/transport/target.h"
+
+#include "model/arithmetic.h"
+#include "model/runtime.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct request request_for_part(struct runtime *runtime, const struct transfer *transfer,
+                                uint64_t remote_base, uint64_t done_bytes, uint64_t size_bytes)
+{
+    struct request request = {
+        .kind = transfer->kind,
+        .fetching = transfer->kind != TRANSFER_PUT && transfer->local.bytes,
+        .address = remote_base + transfer->offset + done_bytes,
+        .size_bytes = size_bytes,
+        .atomic = transfer->atomic,
+        .serial = transfer->serial,
+        .meant_offset = transfer->offset + done_bytes,
+        .initiator = runtime->me,
+        .meant_peer = transfer->peer,
+        .meant_segment = transfer->segment,
+    };
+    if (done_bytes == 0)
+        host_emit(runtime->host, &(struct event){EVENT_TRANSLATED, .request = &request});
+    return request;
+}
+
+static uint64_t apply_atomic(const struct atomic *atomic, uint64_t old, uint64_t mask)
+{
+    switch (atomic->operation) {
+    case ATOMIC_SET:
+        return atomic->operand;
+    case ATOMIC_COMPARE_SWAP:
+        return old == (atomic->compare & mask) ? atomic->operand : old;
+    case ATOMIC_ADD:
+        return old + atomic->operand;
+    case ATOMIC_AND:
+        return old & atomic->operand;
+    case ATOMIC_OR:
+        return old | atomic->operand;
+    case ATOMIC_XOR:
+        return old ^ atomic->operand;
+    default:
+        return old;
+    }
+}
+
+/* Returns whether memory was written. */
+static bool perform_atomic(const struct request *request, uint8_t *memory, uint8_t *fetched)
+{
+    uint64_t mask = UINT64_MAX >> (64 - 8 * request->size_bytes);
+    uint64_t old = word_load(memory, request->size_bytes);
+    uint64_t updated = apply_atomic(&request->atomic, old, mask) & mask;
+    if (updated != old)
+        word_store(memory, updated, request->size_bytes);
+    if (request->fetching)
+        word_store(fetched, old, request->size_bytes);
+    /* A swap that changes nothing is how a spin lock polls, so it counts as a read. */
+    return updated != old || !request->fetching;
+}
+
+static void perform(struct runtime *runtime, const struct request *request,
+                    const struct place *place, uint8_t *data)
+{
+    bool written = request->kind == TRANSFER_PUT;
+    if (request->kind == TRANSFER_PUT)
+        memmove(place->bytes, data, request->size_bytes);
+    else if (request->kind == TRANSFER_GET)
+        memmove(data, place->bytes, request->size_bytes);
+    else
+        written = perform_atomic(request, place->bytes, data);
+
+    host_emit(runtime->host,
+              &(struct event){EVENT_PERFORMED, .performed = {request, place->owner, place->region,
+                                                             place->offset, written}});
+    if (written)
+        host_written(runtime->host, place, request->size_bytes);
+    else
+        host_reading(runtime->host, place, request->size_bytes);
+}
+
+static _Noreturn void reject(struct runtime *runtime, const struct request *request,
+                             const char *reason)
+{
+    const char *hint = "";
+    if (request->assumed_base)
+        hint = " The key was computed with no message, and equal bases were assumed: try `layout "
+               "same` or `exchange allgather`.";
+    else if (request->address < (uint64_t)1 << 21)
+        hint = " The key that it used was still all zero.";
+    host_fail(runtime->host, FINDING_BAD_KEY,
+              "PE %d's %s of %" PRIu64 " bytes at 0x%" PRIx64 " is rejected for PE %d: %s.%s",
+              request->initiator, transfer_kind_names[request->kind], request->size_bytes,
+              request->address, request->meant_peer, reason, hint);
+}
+
+void target_serve(struct runtime *runtime, const struct request *request, uint8_t *data)
+{
+    host_touch(runtime->host, STATE_NAME(STATE_REGISTRATION, 0), TOUCH_READ);
+    struct place place;
+    int number = memheap_find_segment(&runtime->memheap, request->address);
+    if (number == NONE)
+        reject(runtime, request, "it has no segment at that address");
+    if (!runtime->memheap.segments[number].own_keys)
+        reject(runtime, request, "it has already deregistered that segment");
+    if (request->key != runtime->memheap.segments[number].accepted_key)
+        reject(runtime, request, "the key is not the one that it registered for that segment");
+    if (!host_locate(runtime->host, request->address, request->size_bytes, &place))
+        reject(runtime, request, "the range runs past the end of its segment");
+    perform(runtime, request, &place, data);
+}
+
+void target_reach_directly(struct runtime *runtime, const struct transfer *transfer,
+                           uint64_t remote_base, enum direct_route route)
+{
+    uint64_t size_bytes = transfer->size_bytes;
+    struct request request = request_for_part(runtime, transfer, remote_base, 0, size_bytes);
+    struct place place;
+    if (route == DIRECT_KERNEL ? !host_locate_in_peer(runtime->host, transfer->peer,
+                                                      request.address, size_bytes, &place)
+                               : !host_locate(runtime->host, request.address, size_bytes, &place))
+        reject(runtime, &request, "a direct copy finds no such memory");
+
+    if (transfer->peer != runtime->me)
+        runtime_mark(runtime, MARK_LOCAL_COPY, transfer->peer, size_bytes);
+    if (transfer->kind == TRANSFER_PUT)
+        host_use_buffer(runtime->host, transfer->local, size_bytes, BUFFER_SENT);
+    perform(runtime, &request, &place, transfer->local.bytes);
+    if (request.fetching)
+        host_use_buffer(runtime->host, transfer->local, size_bytes, BUFFER_FILLED);
+}
