@@ -182,8 +182,8 @@ enum event_kind {
     EVENT_ACQUIRE,          /* sync */
     EVENT_ACCESS,           /* access: by the thread itself */
     EVENT_STORE,            /* store: symmetric memory has changed */
-    EVENT_THREAD_START,     /* other_thread, emitted by its parent */
-    EVENT_THREAD_JOIN,      /* other_thread */
+    EVENT_THREAD_START,     /* other, emitted by its parent */
+    EVENT_THREAD_JOIN,      /* other */
     EVENT_FAULT,            /* fault */
     EVENT_NOTE,             /* text */
     EVENT_OUTPUT,           /* text: one line */
@@ -208,7 +208,10 @@ struct event {
         const struct transfer *transfer;
         const struct request *request;
         const char *text;
-        int other_thread;
+        struct {
+            int number;
+            const struct thread *thread; /* the host's own record of it */
+        } other;
         struct {
             bool has_value;
             int64_t value;

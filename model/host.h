@@ -190,6 +190,7 @@ enum shared_state {
     STATE_LOCK_NODES,
     STATE_GROUP,
     STATE_TEAMS,
+    STATE_THREADS,
     STATE_PROGRAM /* for whatever runs on the model */
 };
 #define STATE_NAME(state, number) ((uint64_t)(state) << 56 | (uint64_t)(number))

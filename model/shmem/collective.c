@@ -33,6 +33,14 @@ static void tell(struct collective *collective, enum event_kind kind)
                                                    collective->sequence}});
 }
 
+uint64_t collective_count(const struct runtime *runtime, uint64_t group_id)
+{
+    const uint64_t *count = group_id == WORLD_GROUP_ID
+                                ? &runtime->world_sequence
+                                : table_find(&runtime->group_sequences, group_id);
+    return count ? *count : 0;
+}
+
 struct collective collective_enter(struct runtime *runtime, struct group group,
                                    struct signature signature, enum message_kind message_kind)
 {

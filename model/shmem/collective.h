@@ -26,6 +26,9 @@ static inline int group_pe_at(const struct group *group, int rank)
     return group->start + rank * group->stride;
 }
 
+/* How many collective calls this PE has begun in a group. */
+uint64_t collective_count(const struct runtime *runtime, uint64_t group_id);
+
 struct collective collective_enter(struct runtime *runtime, struct group group,
                                    struct signature signature, enum message_kind message_kind);
 void collective_leave(struct collective *collective);

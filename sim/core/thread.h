@@ -24,6 +24,7 @@ struct thread {
 
 /* The thread whose stack is in use, or NULL between runs. Handlers borrow a thread's stack. */
 struct thread *world_running_thread(const struct world *world);
+const struct settings *world_settings(const struct world *world);
 /* Ends the run at once, with no finding. */
 _Noreturn void world_exit(struct world *world);
 

@@ -1,0 +1,31 @@
+/* The checkers. They listen to a run's events and look at its threads; the model knows none of
+ * them. */
+#ifndef SIM_CHECK_CHECK_H
+#define SIM_CHECK_CHECK_H
+
+#include "sim/core/world.h"
+
+void invariants_start(struct world *world);
+void collectives_check_start(struct world *world);
+void races_start(struct world *world);
+
+static inline void checks_start(struct world *world)
+{
+    invariants_start(world);
+    collectives_check_start(world);
+    if (world->settings->races != RACES_OFF)
+        races_start(world);
+}
+
+/* One number for one collective call of one group. */
+static inline uint64_t collective_key(const struct event *event)
+{
+    return mix_bits(event->collective.group->id) + event->collective.sequence;
+}
+
+/* Nothing is left on the agenda. Ends the job if a thread is still waiting. */
+void check_deadlock(struct world *world);
+/* The run has reached its limit of steps. */
+_Noreturn void check_livelock(struct world *world);
+
+#endif

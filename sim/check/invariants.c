@@ -1,0 +1,128 @@
+/*
+ * What must hold of any protocol and transport: a key in use is the one that its owner registered;
+ * nothing is used after deregistration; each request ends once; the handler nests no deeper than
+ * there are receives; a lock has one holder.
+ */
+#include "model/mkey/cache.h"
+#include "sim/check/check.h"
+
+#include <inttypes.h>
+
+struct pe_facts {
+    uint8_t registered, ever_registered; /* a bit for each segment */
+    struct table open_requests;          /* by peer and segment */
+};
+
+struct invariants {
+    struct world *world;
+    struct table lock_holders; /* of struct host, by the lock's name */
+    struct pe_facts pes[];
+};
+
+static void check_request(struct host *host, struct pe_facts *facts, const struct event *event)
+{
+    uint64_t index = cache_index(event->key.peer, event->key.segment);
+    bool was_open = table_remove(&facts->open_requests, index) != NULL;
+    if (was_open == (event->key.what == KEY_REQUEST))
+        host_fail(host, FINDING_INVARIANT, "PE %d %s for segment %d of PE %d", event->pe,
+                  was_open ? "opens a second request while it has one"
+                           : "ends a request that is not open,",
+                  event->key.segment, event->key.peer);
+    if (!was_open)
+        table_insert(host, &facts->open_requests, index, host);
+}
+
+static void check_key(struct invariants *invariants, struct host *host, const struct event *event)
+{
+    struct pe_facts *facts = &invariants->pes[event->pe];
+    unsigned bit = 1U << event->key.segment;
+    switch (event->key.what) {
+    case KEY_REGISTER:
+        facts->registered |= bit;
+        facts->ever_registered |= bit;
+        break;
+    case KEY_DEREGISTER:
+        facts->registered &= ~bit;
+        if (facts->open_requests.count > 0)
+            host_fail(host, FINDING_INVARIANT,
+                      "PE %d shuts down with a key request that never ended", event->pe);
+        break;
+    case KEY_UNPACK:
+        if (!(invariants->pes[event->key.peer].ever_registered & bit))
+            host_fail(
+                host, FINDING_INVARIANT,
+                "PE %d unpacks a key for segment %d of PE %d, which has no such segment: it has "
+                "read on into another PE's keys",
+                event->pe, event->key.segment, event->key.peer);
+        break;
+    case KEY_REQUEST:
+    case KEY_SETTLE:
+        check_request(host, facts, event);
+        break;
+    default:
+        break;
+    }
+}
+
+static void check_access(struct invariants *invariants, struct host *host,
+                         const struct event *event)
+{
+    const struct request *request = event->performed.request;
+    int owner = event->performed.owner;
+    int segment = event->performed.segment;
+    if (owner != request->meant_peer || segment != request->meant_segment ||
+        event->performed.offset != request->meant_offset)
+        host_fail(host, FINDING_INVARIANT,
+                  "PE %d's %s used a key that is not the one registered for it. It was meant for "
+                  "offset %" PRIu64 " of segment %d on PE %d, but reached offset %" PRIu64
+                  " of segment %d on PE %d.",
+                  request->initiator, transfer_kind_names[request->kind], request->meant_offset,
+                  request->meant_segment, request->meant_peer, event->performed.offset, segment,
+                  owner);
+    if (!(invariants->pes[owner].registered & 1U << segment))
+        host_fail(host, FINDING_INVARIANT,
+                  "PE %d's %s reaches segment %d of PE %d after it was deregistered",
+                  request->initiator, transfer_kind_names[request->kind], segment, owner);
+}
+
+static void check_lock(struct invariants *invariants, struct host *host, const struct event *event)
+{
+    if (event->sync.owner != NONE)
+        return;
+    const struct host *holder = table_remove(&invariants->lock_holders, event->sync.name);
+    if (event->kind == EVENT_RELEASE)
+        return;
+    if (holder)
+        host_fail(host, FINDING_INVARIANT, "PE %d gets a lock while PE %d holds it", event->pe,
+                  host_pe(holder));
+    table_insert(host, &invariants->lock_holders, event->sync.name, host);
+}
+
+static void hear(void *context, const struct event *event)
+{
+    struct invariants *invariants = context;
+    struct host *host = &invariants->world->hosts[event->pe];
+    uint64_t receives = invariants->world->settings->config.receive_count;
+    if (event->kind == EVENT_PERFORMED)
+        check_access(invariants, host, event);
+    else if (event->kind == EVENT_KEY)
+        check_key(invariants, host, event);
+    else if (event->kind != EVENT_MARK)
+        check_lock(invariants, host, event);
+    else if (event->mark.what == MARK_NESTED && event->mark.amount > receives)
+        host_fail(host, FINDING_INVARIANT,
+                  "PE %d's handler nests %" PRIu64 " deep, though it has only %" PRIu64 " receives",
+                  event->pe, event->mark.amount, receives);
+}
+
+void invariants_start(struct world *world)
+{
+    size_t pes = (size_t)world->settings->config.pes;
+    struct invariants *invariants =
+        host_alloc(world->hosts, sizeof *invariants + pes * sizeof(struct pe_facts));
+    invariants->world = world;
+    world_listen(world, (struct listener){hear, invariants,
+                                          EVENT_BIT(EVENT_KEY) | EVENT_BIT(EVENT_PERFORMED) |
+                                              EVENT_BIT(EVENT_MARK) | EVENT_BIT(EVENT_ACQUIRE) |
+                                              EVENT_BIT(EVENT_RELEASE)});
+}

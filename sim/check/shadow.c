@@ -1,0 +1,189 @@
+#include "sim/check/shadow.h"
+
+#include "model/arithmetic.h"
+
+enum {
+    LINE_BYTES = 256
+};
+
+struct line {
+    struct record *records;
+    uint32_t count, capacity;
+};
+
+/* One access, as it is checked against one line after another. */
+struct probe {
+    struct shadow *shadow;
+    struct record access;
+    const struct clock *clock;
+    struct stamp fenced;
+    bool alone;
+};
+
+bool use_writes(enum use use)
+{
+    return use == USE_STORE || use == USE_PUT || use == USE_ATOMIC_WRITE || use == USE_RESULT;
+}
+
+static bool is_atomic(const struct record *record)
+{
+    return record->use == USE_ATOMIC_READ || record->use == USE_ATOMIC_WRITE;
+}
+
+static bool same_word(const struct record *a, const struct record *b)
+{
+    return a->width_bytes > 0 && a->width_bytes == b->width_bytes && a->start == b->start;
+}
+
+static bool same_atomicity(const struct record *a, const struct record *b)
+{
+    return a->domain == b->domain &&
+           (a->type == b->type || !a->type || !b->type || strcmp(a->type, b->type) == 0);
+}
+
+static bool may_be_awaited(const struct shadow *shadow, const struct record *write,
+                           const struct record *wait)
+{
+    if (wait->use != USE_WAIT)
+        return false;
+    return is_atomic(write) ? same_word(write, wait)
+                            : write->use == USE_PUT && write->width_bytes > 0 && !shadow->strict;
+}
+
+/* Whether two overlapping accesses need an order. */
+static bool conflict(const struct shadow *shadow, const struct record *a, const struct record *b)
+{
+    if (!use_writes(a->use) && !use_writes(b->use))
+        return false;
+    if (is_atomic(a) && is_atomic(b))
+        return !same_word(a, b) || !same_atomicity(a, b);
+    return !may_be_awaited(shadow, a, b) && !may_be_awaited(shadow, b, a);
+}
+
+static bool is_over(const struct clocks *clocks, const struct record *record,
+                    const struct clock *clock, struct stamp fenced)
+{
+    if (clock_knows(clocks, clock, record->issued) &&
+        (record->context == 0 ||
+         clock_knows(clocks, clock, (struct stamp){record->context, record->serial}) ||
+         (record->stream && record->stream == fenced.component && record->serial <= fenced.value) ||
+         clock_knows(clocks, clock, (struct stamp){record->stream, record->serial})))
+        return true;
+    return clock_knows(clocks, clock, record->witness);
+}
+
+/* Whatever could race with the one, could race with the other. */
+static bool same_kind(const struct record *a, const struct record *b)
+{
+    return a->use == b->use && (!is_atomic(a) || (same_word(a, b) && same_atomicity(a, b)));
+}
+
+/* A loop over an array makes one record, not one for each element. */
+static bool continues(const struct record *old, const struct record *access)
+{
+    return access->use <= USE_STORE && old->use == access->use && old->site == access->site &&
+           old->issued.component == access->issued.component &&
+           old->issued.value == access->issued.value && old->start <= access->end &&
+           access->start <= old->end;
+}
+
+/* Reports a race with an old record, and says whether that record is still worth keeping. */
+static bool check(struct probe *probe, const struct record *old, const struct record *merged,
+                  struct place *place)
+{
+    struct shadow *shadow = probe->shadow;
+    const struct record *access = &probe->access;
+    if (old->start >= merged->end || merged->start >= old->end)
+        return true;
+    bool over = is_over(shadow->clocks, old, probe->clock, probe->fenced);
+    if (!over && old->start < access->end && access->start < old->end &&
+        conflict(shadow, old, access)) {
+        struct place at = *place;
+        at.offset += larger(old->start, access->start);
+        shadow->on_race(shadow->listener, old, access, probe->clock, &at);
+    }
+
+    bool covered = merged->start <= old->start && old->end <= merged->end;
+    bool same_source =
+        old->issued.component == access->issued.component && old->context == access->context;
+    bool overwritten = use_writes(access->use) && !is_atomic(access);
+    if (covered && (same_kind(old, access) ? over || same_source : over && overwritten))
+        return false;
+    return !(over && probe->alone &&
+             is_over(shadow->clocks, old, &(struct clock){.epoch = probe->clock->epoch},
+                     (struct stamp){0}));
+}
+
+static void append(struct host *host, struct line *line, const struct record *record)
+{
+    if (line->count == line->capacity) {
+        size_t old_bytes = line->capacity * sizeof *record;
+        line->capacity = line->capacity ? 2 * line->capacity : 1;
+        struct record *records = host_alloc(host, line->capacity * sizeof *record);
+        if (line->records)
+            memcpy(records, line->records, old_bytes);
+        host_free(host, line->records, old_bytes);
+        line->records = records;
+    }
+    line->records[line->count++] = *record;
+}
+
+/* `place` is the start of the line. */
+static void access_line(struct probe *probe, struct line *line, struct place *place)
+{
+    struct record merged = probe->access;
+    for (uint32_t i = 0; merged.use <= USE_STORE && i < line->count; i++) {
+        if (continues(&line->records[i], &merged)) {
+            merged.start = (uint16_t)smaller(merged.start, line->records[i].start);
+            merged.end = (uint16_t)larger(merged.end, line->records[i].end);
+        }
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < line->count; i++) {
+        if (!check(probe, &line->records[i], &merged, place))
+            continue;
+        if (kept != i)
+            line->records[kept] = line->records[i];
+        kept++;
+    }
+    line->count = kept;
+    append(probe->shadow->clocks->host, line, &merged);
+}
+
+static uint64_t line_key(const struct place *place, uint64_t line_start)
+{
+    return line_start | (uint8_t)place->region;
+}
+
+void shadow_access(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
+                   const struct record *access, const struct clock *clock, struct stamp fenced,
+                   bool alone)
+{
+    struct probe probe = {shadow, *access, clock, fenced, alone};
+    probe.access.width_bytes = size_bytes <= sizeof(uint64_t) ? (uint8_t)size_bytes : 0;
+    uint64_t end = place->offset + size_bytes;
+    struct place at = *place;
+    for (at.offset -= at.offset % LINE_BYTES; at.offset < end; at.offset += LINE_BYTES) {
+        probe.access.start = (uint16_t)(larger(place->offset, at.offset) - at.offset);
+        probe.access.end = (uint16_t)smaller(end - at.offset, LINE_BYTES);
+        access_line(&probe,
+                    table_obtain(shadow->clocks->host, &shadow->lines[place->owner],
+                                 line_key(place, at.offset), sizeof(struct line)),
+                    &at);
+    }
+}
+
+void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t size_bytes, int pe,
+                    uint32_t serial, struct stamp witness)
+{
+    uint64_t end = place->offset + size_bytes;
+    for (uint64_t start = place->offset - place->offset % LINE_BYTES; start < end;
+         start += LINE_BYTES) {
+        struct line *line = table_find(&shadow->lines[place->owner], line_key(place, start));
+        for (uint32_t i = 0; line && i < line->count; i++) {
+            struct record *record = &line->records[i];
+            if (record->serial == serial && record->pe == pe && record->use < USE_SOURCE)
+                record->witness = witness;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+/*
+ * Shadow memory: the accesses to each byte with which a later one could still race. It is kept in
+ * lines of 256 bytes, which exist only where something was accessed.
+ */
+#ifndef SIM_CHECK_SHADOW_H
+#define SIM_CHECK_SHADOW_H
+
+#include "model/table.h"
+#include "sim/check/clock.h"
+
+enum use {
+    USE_LOAD,
+    USE_STORE,
+    USE_WAIT,
+    USE_PUT,
+    USE_GET,
+    USE_ATOMIC_READ,
+    USE_ATOMIC_WRITE,
+    USE_SOURCE, /* the caller's own buffer in a transfer */
+    USE_RESULT
+};
+
+struct record {
+    uint16_t start, end; /* within the line */
+    uint8_t use;
+    uint8_t width_bytes; /* of a one-word access; 0 if it is longer */
+    bool nonblocking;
+    int domain;
+    const char *type; /* of an atomic */
+    int pe, thread;
+    site_t site;
+
+    /*
+     * The access is over for whoever knows `issued` and, if it outlasts its call, that its context
+     * (by a quiet) or its stream to the target (by a fence) has got as far as `serial`. It is also
+     * over for whoever knows `witness`: they saw its effect.
+     */
+    struct stamp issued, witness;
+    uint32_t context, stream, serial;
+};
+
+/* Starts zeroed, but for what is described here. */
+struct shadow {
+    struct clocks *clocks;
+    bool strict; /* a wait races with a one-word put */
+    void (*on_race)(void *listener, const struct record *earlier, const struct record *later,
+                    const struct clock *clock, const struct place *place);
+    void *listener;
+    struct table *lines; /* a table for each PE */
+};
+
+/*
+ * Checks an access, whose maker knows `clock`, against the earlier ones, and adds it. `fenced` is
+ * one more thing that it comes after. With `alone`, no thread is behind the clock's epoch.
+ */
+void shadow_access(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
+                   const struct record *access, const struct clock *clock, struct stamp fenced,
+                   bool alone);
+
+/* A PE's transfer has landed, and whoever knows `witness` will have seen that. */
+void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t size_bytes, int pe,
+                    uint32_t serial, struct stamp witness);
+
+bool use_writes(enum use use);
+
+#endif

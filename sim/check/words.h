@@ -1,0 +1,14 @@
+/* How findings name places in the source and in memory. */
+#ifndef SIM_CHECK_WORDS_H
+#define SIM_CHECK_WORDS_H
+
+#include "sim/core/world.h"
+
+/* "line 12", or "halo.c line 12" outside the first file. */
+void words_site(struct text *text, const struct job *job, site_t site);
+/* The source line, without its indent and cut to a few words. Nothing if there is none. */
+void words_source(struct text *text, const struct job *job, site_t site);
+/* "'data'", or what can be said of memory that has no name. */
+void words_place(struct text *text, struct world *world, const struct place *place);
+
+#endif

@@ -1,0 +1,86 @@
+#include "sim/core/agenda.h"
+
+#include <stdlib.h>
+
+static bool comes_before(const struct agenda_entry *a, const struct agenda_entry *b)
+{
+    return a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->rank < b->rank;
+}
+
+void agenda_add_timed(struct agenda *agenda, struct action *action)
+{
+    struct agenda_entry entry = {action->due_ns, (uint64_t)action->kind << 60 | agenda->serial++,
+                                 action};
+    size_t index = agenda->heap.count;
+    *ARRAY_PUSH(agenda->heap) = entry;
+    struct agenda_entry *heap = agenda->heap.items;
+    for (; index > 0 && comes_before(&entry, &heap[(index - 1) / 2]); index = (index - 1) / 2)
+        heap[index] = heap[(index - 1) / 2];
+    heap[index] = entry;
+}
+
+struct action *agenda_take_earliest(struct agenda *agenda)
+{
+    if (agenda->heap.count == 0)
+        return NULL;
+    struct agenda_entry *heap = agenda->heap.items;
+    struct action *earliest = heap[0].action;
+    size_t count = --agenda->heap.count;
+    size_t index = 0;
+    for (size_t child = 1; child < count; child = 2 * index + 1) {
+        if (child + 1 < count && comes_before(&heap[child + 1], &heap[child]))
+            child++;
+        if (!comes_before(&heap[child], &heap[count]))
+            break;
+        heap[index] = heap[child];
+        index = child;
+    }
+    heap[index] = heap[count];
+    return earliest;
+}
+
+void agenda_add_option(struct agenda *agenda, struct action *action)
+{
+    size_t index = agenda->options.count;
+    *ARRAY_PUSH(agenda->options) = action;
+    struct action **options = agenda->options.items;
+    for (; index > 0; index--) {
+        const struct action *before = options[index - 1];
+        if (before->due_ns != action->due_ns ? before->due_ns < action->due_ns
+                                             : before->kind <= action->kind)
+            break;
+        options[index] = options[index - 1];
+    }
+    options[index] = action;
+}
+
+void agenda_remove_option(struct agenda *agenda, const struct action *action)
+{
+    struct action **options = agenda->options.items;
+    size_t index = 0;
+    while (options[index] != action)
+        index++;
+    for (agenda->options.count--; index < agenda->options.count; index++)
+        options[index] = options[index + 1];
+}
+
+struct action *agenda_take_silent(struct agenda *agenda)
+{
+    if (agenda->silent_taken < agenda->silent.count)
+        return agenda->silent.items[agenda->silent_taken++];
+    agenda->silent_taken = agenda->silent.count = 0;
+    return NULL;
+}
+
+void agenda_clear(struct agenda *agenda)
+{
+    agenda->heap.count = agenda->options.count = agenda->silent.count = agenda->silent_taken = 0;
+    agenda->serial = 0;
+}
+
+void agenda_free(struct agenda *agenda)
+{
+    free(agenda->heap.items);
+    free(agenda->options.items);
+    free(agenda->silent.items);
+}

@@ -1,0 +1,92 @@
+/*
+ * The one source of choice. Whatever can happen next is an action on the agenda. A timed run takes
+ * the earliest. A search, a replay and a student stepping by hand are choosers, which take any.
+ *
+ * Under a chooser a run is a row of steps: one action each, and all that follows from it until the
+ * thread yields or the handler returns. Silent actions, such as a barrier's messages, cannot change
+ * the result whenever they happen; they are taken at once and are never offered.
+ */
+#ifndef SIM_CORE_CHOICE_H
+#define SIM_CORE_CHOICE_H
+
+#include "model/event.h"
+#include "traces/support/alloc.h"
+
+struct world;
+
+/* At equal times, actions happen in this order, and those of one kind in the order they arose. */
+enum action_kind {
+    ACTION_CRASH,
+    ACTION_DELIVER,
+    ACTION_PROGRESS, /* in a timed run, a PE handles what has just arrived */
+    ACTION_THREAD,
+    ACTION_TIMER,
+    ACTION_NUDGE /* a thread that may be polling goes on, though nothing has changed */
+};
+
+#define NO_STEP UINT32_MAX
+
+struct action {
+    enum action_kind kind;
+    int pe;
+    uint64_t due_ns;
+    uint64_t name;  /* the same in every run that gets this far in the same way */
+    uint32_t cause; /* the step that put it on the agenda */
+    bool held;      /* a message that must let another arrive first */
+    bool cancelled;
+
+    /* For the chooser to set. */
+    bool seen;
+    bool eager; /* a timer that need not wait until all is still; it stays even if cancelled */
+};
+
+/* What to do with an action. All but the first are faults, and apply to key messages only. */
+enum move {
+    MOVE_TAKE,
+    MOVE_DROP,
+    MOVE_DUPLICATE,
+    MOVE_REFUSE, /* the target will answer this request with RESP_FAIL */
+    MOVE_COUNT
+};
+
+struct choice {
+    struct action *action; /* NULL abandons the run */
+    enum move move;
+};
+
+/* Something that a step read or wrote: the numbers first to last of one of a PE's spaces. */
+struct access {
+    uint32_t space;
+    bool write;
+    uint64_t first, last;
+};
+
+struct step {
+    uint32_t index;
+    bool silent;
+    ARRAY(struct access) accesses;
+    ARRAY(uint32_t) causes; /* earlier steps without which it could not have happened */
+};
+
+struct chooser {
+    /* The options are in the order of their times, and at least one is not held. */
+    struct choice (*choose)(struct chooser *chooser, struct world *world, struct action **options,
+                            size_t count);
+    /* Optional: told of every step once it is over. */
+    void (*record)(struct chooser *chooser, const struct step *step);
+};
+
+/* Whether it normally waits until nothing else can happen. */
+static inline bool action_is_patient(const struct action *action)
+{
+    return action->kind >= ACTION_TIMER && !action->eager;
+}
+
+/* The message that an action delivers, or NULL. */
+const struct message *action_message(const struct action *action);
+bool action_allows(const struct action *action, enum move move);
+
+/* The index of the option that a timed run would be most likely to take. */
+size_t choice_natural(struct action *const *options, size_t count);
+
+#endif

@@ -1,0 +1,167 @@
+/* The event stream: stamping events, handing them to listeners, and the counts of the report. */
+#include "sim/core/world.h"
+#include "traces/support/text.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* What a cached key takes besides its bytes: a base, and a length or an id. */
+enum {
+    KEY_OVERHEAD_BYTES = 16
+};
+
+void world_listen(struct world *world, struct listener listener)
+{
+    assert(world->listener_count < MAX_LISTENERS);
+    world->listeners[world->listener_count++] = listener;
+    world->wanted_events |= listener.kinds;
+}
+
+struct origin host_origin(const struct host *host)
+{
+    const struct world *world = host->world;
+    if (world->handler)
+        return *world->handler;
+    if (world->acting)
+        return (struct origin){world->acting->op, world->acting->thread.site, host_pe(host)};
+    return (struct origin){.pe = host_pe(host)};
+}
+
+void world_emit(struct world *world, struct event *event, int pe, int thread, struct origin origin)
+{
+    event->pe = pe;
+    event->thread = thread;
+    event->time_ns = world->now_ns;
+    event->origin = origin;
+    uint64_t bit = EVENT_BIT(event->kind);
+    for (size_t i = 0; i < world->listener_count; i++)
+        if (world->listeners[i].kinds & bit)
+            world->listeners[i].hear(world->listeners[i].context, event);
+}
+
+void host_emit(struct host *host, struct event *event)
+{
+    struct world *world = host->world;
+    if (!world_wants(world, event->kind))
+        return;
+    int thread = world->acting && !world->handler ? world->acting->thread.number : 0;
+    world_emit(world, event, host_pe(host), thread, host_origin(host));
+}
+
+/* ---- Findings ---- */
+
+void world_add_finding(struct world *world, enum finding_kind kind, struct origin origin,
+                       struct text *message)
+{
+    char *kept = host_alloc(&world->hosts[origin.pe], message->length + 1);
+    memcpy(kept, text_string(message), message->length);
+    text_free(message);
+    *ARRAY_PUSH(world->result.findings) =
+        (struct finding){kind, origin.pe, origin.site, world->now_ns, kept};
+    world_emit(world, &(struct event){EVENT_FINDING, .finding = {kind, kept}}, origin.pe, 0,
+               origin);
+}
+
+void host_fail(struct host *host, enum finding_kind kind, const char *format, ...)
+{
+    struct text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&message, format, arguments);
+    va_end(arguments);
+    world_add_finding(host->world, kind, host_origin(host), &message);
+    world_stop(host->world, RUN_FAILED);
+}
+
+void host_report(struct host *host, enum finding_kind kind, const char *format, ...)
+{
+    struct text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&message, format, arguments);
+    va_end(arguments);
+    world_add_finding(host->world, kind, host_origin(host), &message);
+}
+
+/* ---- Calls ---- */
+
+/* A call made within another is part of it. */
+void host_call_begin(struct host *host, const struct call *call)
+{
+    struct task *task = host_task(host);
+    if (task->call_depth++ > 0)
+        return;
+    task->op = ++host->world->result.ops;
+    task->call = *call;
+    if (world_wants(host->world, EVENT_CALL_BEGIN))
+        host_emit(host, &(struct event){EVENT_CALL_BEGIN, .call = call});
+}
+
+void host_call_end(struct host *host, const int64_t *value)
+{
+    struct task *task = host_task(host);
+    if (--task->call_depth > 0)
+        return;
+    if (world_wants(host->world, EVENT_CALL_END))
+        host_emit(host,
+                  &(struct event){EVENT_CALL_END, .result = {value != NULL, value ? *value : 0}});
+    task->op = 0;
+}
+
+/* ---- What the program says ---- */
+
+void thread_print(struct thread *thread, const char *line)
+{
+    host_emit(thread->host, &(struct event){EVENT_OUTPUT, .text = line});
+}
+
+void thread_note(struct thread *thread, const char *text)
+{
+    host_emit(thread->host, &(struct event){EVENT_NOTE, .text = text});
+}
+
+void thread_observe(struct thread *thread, const char *name, int64_t value)
+{
+    /* If two threads observe one name, the last one counts. */
+    if (thread->host->task_count > 1)
+        host_touch(thread->host, STATE_NAME(STATE_THREADS, UINT32_MAX), TOUCH_WRITE);
+    *ARRAY_PUSH(thread->world->result.observations) = (struct observation){thread->pe, name, value};
+    host_emit(thread->host, &(struct event){EVENT_OBSERVE, .observation = {name, value}});
+}
+
+/* ---- The world's own listener ---- */
+
+/* Contexts beyond the last bit share it, and so it is never cleared. */
+static uint64_t context_bit(int number)
+{
+    return (uint64_t)1 << (number < 63 ? number : 63);
+}
+
+static void tally(void *context, const struct event *event)
+{
+    struct world *world = context;
+    struct host *host = &world->hosts[event->pe];
+    switch (event->kind) {
+    case EVENT_LOOKUP:
+        world->result.key_hits += event->lookup.outcome == LOOKUP_HIT;
+        world->result.key_misses += event->lookup.outcome >= LOOKUP_MISS;
+        break;
+    case EVENT_KEY:
+        if (event->key.what == KEY_UNPACK || event->key.what == KEY_COMPUTED)
+            world->result.key_cache_bytes += KEY_OVERHEAD_BYTES + event->key.size_bytes;
+        break;
+    case EVENT_TRANSFER:
+        if (event->transfer->nonblocking && event->transfer->local.address >= PRIVATE_BASE)
+            host->lent_contexts |= context_bit(event->transfer->context->number);
+        break;
+    default:
+        host->lent_contexts &= ~context_bit(event->order.context) | context_bit(63);
+    }
+}
+
+void world_tally(struct world *world)
+{
+    world_listen(world, (struct listener){tally, world,
+                                          EVENT_BIT(EVENT_LOOKUP) | EVENT_BIT(EVENT_KEY) |
+                                              EVENT_BIT(EVENT_TRANSFER) | EVENT_BIT(EVENT_QUIET)});
+}

@@ -1,0 +1,128 @@
+/* Setting a run up, and taking it down again. */
+#include "model/arithmetic.h"
+#include "sim/check/check.h"
+#include "sim/core/world.h"
+#include "sim/net/network.h"
+
+#include <stdlib.h>
+
+enum {
+    LEAST_STACK_BYTES = 256 << 10
+};
+
+struct simulator *simulator_create(struct job *job, enum engine_kind engine)
+{
+    struct simulator *simulator = alloc_zeroed(1, sizeof *simulator);
+    struct world *world = &simulator->world;
+    world->job = job;
+    world->settings = &job->settings;
+    world->engine = engine == ENGINE_THREADS ? &threads_engine : &fibers_engine;
+    world->home = world->engine->open(larger(job->program->stack_bytes, LEAST_STACK_BYTES));
+    world->arena.limit_bytes = job->settings.max_memory_bytes;
+    world->hosts = alloc_zeroed((size_t)job->settings.config.pes, sizeof *world->hosts);
+    space_open(&world->space, &job->settings);
+    return simulator;
+}
+
+void simulator_destroy(struct simulator *simulator)
+{
+    if (!simulator)
+        return;
+    struct world *world = &simulator->world;
+    world->engine->close(world->home);
+    arena_destroy(&world->arena);
+    space_close(&world->space);
+    agenda_free(&world->agenda);
+    free(world->hosts);
+    free(world->step.accesses.items);
+    free(world->step.causes.items);
+    free(world->result.findings.items);
+    free(world->result.observations.items);
+    free(simulator);
+}
+
+static void reset(struct world *world)
+{
+    arena_reset(&world->arena);
+    space_wipe(&world->space, world->job->program->native);
+    agenda_clear(&world->agenda);
+    world->step.index = 0;
+    world->result = (struct run_result){.findings = world->result.findings,
+                                        .observations = world->result.observations};
+    world->result.findings.count = world->result.observations.count = 0;
+    memset(&world->options, 0, sizeof *world - offsetof(struct world, options));
+
+    for (int pe = 0; pe < world->settings->config.pes; pe++) {
+        struct host *host = &world->hosts[pe];
+        *host = (struct host){.world = world, .regions = space_region(&world->space, pe, 0)};
+        host->runtime.host = host;
+        host->runtime.config = &world->settings->config;
+        host->runtime.me = pe;
+    }
+}
+
+static void program_main(struct thread *thread)
+{
+    struct program *program = thread->world->job->program;
+    program->main(program, thread);
+}
+
+static void run_threads(struct world *world)
+{
+    int pes = world->settings->config.pes;
+    int created = 0;
+    while (created < pes && task_create(&world->hosts[created], program_main, NULL))
+        created++;
+    if (created == pes) {
+        world->running = world->hosts[0].tasks;
+        world->engine->pass(world->home, world->running->coroutine);
+    }
+    for (int pe = created; pe-- > 0;)
+        for (struct task *task = world->hosts[pe].tasks; task; task = task->next)
+            if (task->coroutine)
+                world->engine->destroy(world->home, task->coroutine);
+}
+
+const struct run_result *simulator_run(struct simulator *simulator,
+                                       const struct run_options *options, struct problem *problem)
+{
+    struct world *world = &simulator->world;
+    struct program *program = world->job->program;
+    reset(world);
+    world->options = options;
+    world->problem = problem;
+    world->chooser = options->chooser;
+    world->recording = options->chooser && options->chooser->record;
+
+    /* A checker can end the run, so the trace must hear of an event before it does. */
+    for (size_t i = 0; i < options->listener_count; i++)
+        world_listen(world, options->listeners[i]);
+    world_tally(world);
+    checks_start(world);
+    faults_start(world);
+
+    if (program->begin_run && !program->begin_run(program, world, problem))
+        return NULL;
+    run_threads(world);
+    if (program->end_run)
+        program->end_run(program, world);
+    return problem->status == STATUS_OK ? &world->result : NULL;
+}
+
+bool simulator_peek(const struct simulator *simulator, int pe, int segment, uint64_t offset,
+                    void *bytes, uint64_t size_bytes)
+{
+    const struct world *world = &simulator->world;
+    if (pe < 0 || pe >= world->settings->config.pes || segment < 0 || segment >= MAX_SEGMENTS)
+        return false;
+    const struct region *region = space_region(&world->space, pe, segment);
+    if (region->size_bytes == 0 || !range_inside(offset, size_bytes, 0, region->size_bytes))
+        return false;
+    memcpy(bytes, region->bytes + offset, size_bytes);
+    return true;
+}
+
+const struct settings *world_settings(const struct world *world)
+{
+    return world->settings;
+}

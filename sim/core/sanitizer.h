@@ -1,0 +1,13 @@
+/* Whether this build has AddressSanitizer, which must be told of custom stacks and allocators. */
+#ifndef SIM_CORE_SANITIZER_H
+#define SIM_CORE_SANITIZER_H
+
+#if defined(__SANITIZE_ADDRESS__)
+#define ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#define ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define ADDRESS_SANITIZER 0
+#endif
+
+#endif

@@ -1,0 +1,200 @@
+/*
+ * The event loop. It has no thread of its own: whichever thread stands still runs it, delivering
+ * messages and running handlers, and passes the baton only when another thread must continue.
+ */
+#include "model/arithmetic.h"
+#include "sim/check/check.h"
+#include "sim/core/world.h"
+#include "sim/net/network.h"
+#include "traces/support/text.h"
+
+#include <stdlib.h>
+
+/* How often to look at the interrupt flag and report progress. */
+enum {
+    CHECKPOINT_STEPS = 4096
+};
+
+void world_plan(struct world *world, struct action *action, bool silent)
+{
+    if (!world->chooser) {
+        agenda_add_timed(&world->agenda, action);
+        return;
+    }
+    action->cause = world->step_open ? world->step.index : NO_STEP;
+    action->seen = false;
+    if (silent && !world->hosts[action->pe].may_crash)
+        *ARRAY_PUSH(world->agenda.silent) = action;
+    else
+        agenda_add_option(&world->agenda, action);
+}
+
+void world_stop(struct world *world, enum run_end end)
+{
+    step_end(world);
+    world->result.end = end;
+    if (world->live_tasks > 0)
+        world->result.time_ns = world->now_ns;
+    struct task *running = world->running;
+    world->running = NULL;
+    world->engine->pass(running->coroutine, world->home);
+    abort();
+}
+
+void world_abort(struct world *world, enum status status, const char *format, ...)
+{
+    struct text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&message, format, arguments);
+    va_end(arguments);
+    problem_set(world->problem, status, "%s", text_string(&message));
+    text_free(&message);
+    if (!world->running)
+        exit((int)problem_report(world->problem));
+    world_stop(world, RUN_ABANDONED);
+}
+
+static void pass_checkpoint(struct world *world)
+{
+    const struct run_options *options = world->options;
+    uint64_t steps = world->result.steps;
+    if (steps > world->settings->max_steps)
+        check_livelock(world);
+    if (options->interrupt && atomic_load(options->interrupt))
+        world_stop(world, RUN_INTERRUPTED);
+    if (options->on_progress)
+        options->on_progress(options->progress_context, steps, world->now_ns);
+    world->next_checkpoint =
+        smaller(round_up(steps + 1, CHECKPOINT_STEPS), world->settings->max_steps + 1);
+}
+
+void world_count_step(struct world *world)
+{
+    if (++world->result.steps >= world->next_checkpoint)
+        pass_checkpoint(world);
+}
+
+/* ---- Progress ---- */
+
+static bool is_listening(const struct host *host)
+{
+    return !host->crashed &&
+           (host->listening_tasks > 0 || host->world->settings->progress == PROGRESS_ASYNC);
+}
+
+void host_offer_progress(struct host *host)
+{
+    if (!host->needs_progress || !is_listening(host))
+        return;
+    host->needs_progress = false;
+    runtime_progress(&host->runtime);
+}
+
+void host_want_progress(struct host *host)
+{
+    struct world *world = host->world;
+    host->needs_progress = true;
+    if (world->chooser) {
+        /* Being handled later is the same as arriving later, which the chooser can arrange. */
+        world_touch(world, host_pe(host), SPACE_LISTENING, 0, UINT64_MAX, TOUCH_READ);
+        if (!is_listening(host))
+            world_touch(world, host_pe(host), SPACE_INBOX, 0, 0, TOUCH_WRITE);
+        host_offer_progress(host);
+    } else if (is_listening(host) && !host->progress_planned) {
+        host->progress_planned = true;
+        host->progress = (struct action){ACTION_PROGRESS, host_pe(host), .due_ns = world->now_ns};
+        world_plan(world, &host->progress, false);
+    }
+}
+
+/* ---- Choosing ---- */
+
+size_t choice_natural(struct action *const *options, size_t count)
+{
+    size_t patient = count;
+    for (size_t i = 0; i < count; i++) {
+        if (!options[i]->held && !action_is_patient(options[i]))
+            return i;
+        if (!options[i]->held && patient == count)
+            patient = i;
+    }
+    return patient;
+}
+
+/* The only place where it is decided what happens next. No action means that nothing can. */
+static struct choice choose(struct world *world)
+{
+    struct agenda *agenda = &world->agenda;
+    if (!world->chooser)
+        return (struct choice){agenda_take_earliest(agenda), MOVE_TAKE};
+
+    step_end(world);
+    struct choice choice = {agenda_take_silent(agenda), MOVE_TAKE};
+    bool silent = choice.action != NULL;
+    if (!silent && agenda->options.count == 0)
+        return choice;
+    if (!silent) {
+        choice = world->chooser->choose(world->chooser, world, agenda->options.items,
+                                        agenda->options.count);
+        if (!choice.action)
+            world_stop(world, RUN_ABANDONED);
+        if (choice.move == MOVE_TAKE || choice.move == MOVE_DROP)
+            agenda_remove_option(agenda, choice.action);
+    }
+    step_begin(world, choice.action, silent);
+    return choice;
+}
+
+/* Returns the task that is to continue, if the action is a thread's turn. */
+static struct task *perform(struct world *world, struct action *action)
+{
+    struct host *host = &world->hosts[action->pe];
+    if (action->kind == ACTION_CRASH && world->live_tasks == 0)
+        return NULL;
+    if (!action->cancelled)
+        world->now_ns = larger(world->now_ns, action->due_ns);
+    if (host->may_crash)
+        world_touch(world, action->pe, SPACE_ALIVE, 0, 0,
+                    action->kind == ACTION_CRASH ? TOUCH_WRITE : TOUCH_READ);
+
+    switch (action->kind) {
+    case ACTION_THREAD:
+        return host->crashed ? NULL : CONTAINER_OF(action, struct task, action);
+    case ACTION_DELIVER:
+        network_deliver(world, action);
+        break;
+    case ACTION_PROGRESS:
+        host->progress_planned = false;
+        host_offer_progress(host);
+        break;
+    case ACTION_CRASH:
+        faults_crash(world, action);
+        break;
+    default:
+        alarm_ring(world, CONTAINER_OF(action, struct alarm, action));
+    }
+    return NULL;
+}
+
+void world_schedule(struct task *task)
+{
+    struct world *world = task->thread.world;
+    struct task *next = NULL;
+    world->acting = NULL;
+    while (!next) {
+        world_count_step(world);
+        struct choice choice = choose(world);
+        if (!choice.action) {
+            check_deadlock(world);
+            world_stop(world, RUN_FINISHED);
+        }
+        if (choice.move == MOVE_TAKE)
+            next = perform(world, choice.action);
+        else
+            network_sabotage(world, choice.action, choice.move);
+    }
+    world->acting = world->running = next;
+    if (next != task)
+        world->engine->pass(task->coroutine, next->coroutine);
+}

@@ -1,0 +1,57 @@
+/* What one step of a chooser's run touched, and which earlier steps it needed. */
+#include "sim/core/world.h"
+
+void step_begin(struct world *world, const struct action *action, bool silent)
+{
+    struct step *step = &world->step;
+    step->silent = silent;
+    step->accesses.count = step->causes.count = 0;
+    world->step_open = true;
+    world->step_acted = false;
+    step_add_cause(world, action->cause);
+}
+
+void step_end(struct world *world)
+{
+    if (!world->step_open)
+        return;
+    world->step_open = false;
+    if (world->recording)
+        world->chooser->record(world->chooser, &world->step);
+    world->step.index++;
+}
+
+void step_add_cause(struct world *world, uint32_t step)
+{
+    if (world->recording && step != NO_STEP && step != world->step.index)
+        *ARRAY_PUSH(world->step.causes) = step;
+}
+
+void step_add_access(struct world *world, int pe, int space, uint64_t first, uint64_t last,
+                     enum touch touch)
+{
+    world->step_acted = true;
+    if (!world->recording || world->step.silent)
+        return;
+    struct access access = {(uint32_t)(pe * SPACES_PER_PE + space), touch == TOUCH_WRITE, first,
+                            last};
+
+    /* A step mostly comes back to what it has just touched. */
+    enum {
+        LOOK_BACK = 8
+    };
+    size_t count = world->step.accesses.count;
+    for (size_t i = count; i > 0 && i + LOOK_BACK > count; i--) {
+        struct access *known = &world->step.accesses.items[i - 1];
+        if (known->space == access.space && known->first == first && known->last == last) {
+            known->write |= access.write;
+            return;
+        }
+    }
+    *ARRAY_PUSH(world->step.accesses) = access;
+}
+
+void host_touch(struct host *host, uint64_t name, enum touch touch)
+{
+    world_touch(host->world, host_pe(host), SPACE_STATE, name, name, touch);
+}

@@ -1,0 +1,169 @@
+/* Ledgers, mutexes and conditions: the ways in which a thread waits for something in its own PE. */
+#include "sim/core/world.h"
+
+/* It lives on the stack of the thread that waits. */
+struct waiter {
+    struct waiter *next;
+    struct task *task;
+    uint64_t before,
+        missing; /* on a ledger: the tickets that it waits for, and how many are open */
+};
+
+static void enqueue(void **queue, struct waiter *waiter)
+{
+    struct waiter *last = *queue;
+    while (last && last->next)
+        last = last->next;
+    if (last)
+        last->next = waiter;
+    else
+        *queue = waiter;
+}
+
+static void wake_all(void **queue)
+{
+    for (struct waiter *waiter = *queue; waiter; waiter = waiter->next)
+        task_wake(waiter->task);
+    *queue = NULL;
+}
+
+/* ---- Ledgers ---- */
+
+/* For a search: the step that closed a ticket. */
+struct closing {
+    struct closing *earlier;
+    uint64_t ticket;
+    uint32_t step;
+};
+
+void host_ledger_close(struct host *host, struct ledger *ledger, uint64_t ticket)
+{
+    ledger->outstanding--;
+    if (host->world->recording) {
+        struct closing *closing = host_alloc(host, sizeof *closing);
+        *closing = (struct closing){ledger->history, ticket, host->world->step.index};
+        ledger->history = closing;
+    }
+    struct waiter *waiter = ledger->waiters;
+    ledger->waiters = NULL;
+    while (waiter) {
+        struct waiter *next = waiter->next;
+        waiter->next = NULL;
+        if (ticket < waiter->before && --waiter->missing == 0)
+            task_wake(waiter->task);
+        else
+            enqueue(&ledger->waiters, waiter);
+        waiter = next;
+    }
+}
+
+/*
+ * Under a chooser the step ends here even if there is nothing to wait for. Then it makes no
+ * difference whether the answer came before the wait or during it, and a search need not try both.
+ */
+void host_ledger_wait(struct host *host, struct ledger *ledger, struct wait why)
+{
+    struct world *world = host->world;
+    struct waiter waiter = {NULL, host_task(host), ledger->opened, ledger->outstanding};
+    if (waiter.missing > 0)
+        enqueue(&ledger->waiters, &waiter);
+    if (waiter.missing > 0 || (world->chooser && waiter.before > 0))
+        task_wait(waiter.task, why, waiter.missing == 0);
+
+    if (!world->recording)
+        return;
+    for (const struct closing *closing = ledger->history; closing; closing = closing->earlier)
+        if (closing->ticket < waiter.before)
+            step_add_cause(world, closing->step);
+    if (host->task_count == 1)
+        ledger->history = NULL; /* whoever waits next comes after this step anyway */
+}
+
+/* ---- Mutexes and conditions ---- */
+
+/* A thread, or for a handler the PE itself. */
+static void *locker(struct host *host)
+{
+    return host->world->handler ? (void *)host : host->world->acting;
+}
+
+/* While a thread holds one of the runtime's mutexes it does not yield, since a handler cannot wait.
+ */
+static void count_held(struct host *host, const struct mutex *mutex, int change)
+{
+    if (mutex->holder != host && mutex->name >> 56 != STATE_PROGRAM)
+        ((struct task *)mutex->holder)->runtime_mutexes += change;
+}
+
+static void acquire(struct host *host, struct mutex *mutex)
+{
+    host_touch(host, mutex->name, TOUCH_WRITE);
+    if (mutex->holder && host->task_count == 1)
+        return;
+    if (mutex->holder == locker(host))
+        host_fail(host, FINDING_LOCK_MISUSE,
+                  "PE %d takes %s, which it already holds, and so waits for itself", host_pe(host),
+                  mutex->label);
+    if (mutex->holder && host->world->handler)
+        host_fail(host, FINDING_LOCK_MISUSE,
+                  "a handler on PE %d needs %s, which a thread holds while it runs progress",
+                  host_pe(host), mutex->label);
+    while (mutex->holder) {
+        struct waiter waiter = {.task = host_task(host)};
+        enqueue(&mutex->waiters, &waiter);
+        task_wait(waiter.task, (struct wait){.reason = WAIT_MUTEX, .peer = NONE, .segment = NONE},
+                  false);
+        host_touch(host, mutex->name, TOUCH_WRITE);
+    }
+    mutex->holder = locker(host);
+    count_held(host, mutex, 1);
+}
+
+void host_lock(struct host *host, struct mutex *mutex)
+{
+    if (host->task_count > 1 && !host->world->handler && host_task(host)->runtime_mutexes == 0)
+        host_yield(host);
+    acquire(host, mutex);
+}
+
+void host_unlock(struct host *host, struct mutex *mutex)
+{
+    host_touch(host, mutex->name, TOUCH_WRITE);
+    if (mutex->holder != locker(host)) {
+        if (host->task_count > 1)
+            host_fail(host, FINDING_LOCK_MISUSE, "%s on PE %d unlocks %s, which it does not hold",
+                      host->world->handler ? "a handler" : "a thread", host_pe(host), mutex->label);
+        return;
+    }
+    count_held(host, mutex, -1);
+    mutex->holder = NULL;
+    wake_all(&mutex->waiters);
+}
+
+void host_wait(struct host *host, struct condition *condition, struct mutex *mutex, struct wait why)
+{
+    struct waiter waiter = {.task = host_task(host)};
+    host_touch(host, condition->name, TOUCH_WRITE);
+    enqueue(&condition->waiters, &waiter);
+    if (mutex)
+        host_unlock(host, mutex);
+    task_wait(waiter.task, why, false);
+    if (mutex)
+        acquire(host, mutex);
+}
+
+void host_broadcast(struct host *host, struct condition *condition)
+{
+    host_touch(host, condition->name, TOUCH_WRITE);
+    wake_all(&condition->waiters);
+}
+
+void thread_release(struct thread *thread, uint64_t name)
+{
+    host_emit(thread->host, &(struct event){EVENT_RELEASE, .sync = {thread->pe, name}});
+}
+
+void thread_acquire(struct thread *thread, uint64_t name)
+{
+    host_emit(thread->host, &(struct event){EVENT_ACQUIRE, .sync = {thread->pe, name}});
+}

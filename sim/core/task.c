@@ -1,0 +1,245 @@
+/* The life of a simulated thread: starting, standing still, going on, and ending. */
+#include "model/arithmetic.h"
+#include "sim/core/world.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+struct task *host_task(const struct host *host)
+{
+    assert(host->world->acting && !host->world->handler);
+    return host->world->acting;
+}
+
+int host_thread(struct host *host)
+{
+    return host_task(host)->thread.number;
+}
+
+static void plan_turn(struct task *task, uint64_t due_ns, bool silent)
+{
+    struct thread *thread = &task->thread;
+    task->state = TASK_READY;
+    task->action.due_ns = larger(due_ns, thread->host->busy_until_ns);
+    if (thread->world->chooser)
+        task->action.name = mix_bits(
+            mix_bits((uint64_t)thread->pe << 32 | (uint32_t)thread->number) + task->step_count);
+    world_plan(thread->world, &task->action, silent);
+}
+
+void task_wake(struct task *task)
+{
+    if (task->state == TASK_BLOCKED)
+        plan_turn(task, task->thread.world->now_ns, task->wait.silent);
+}
+
+static void take_turn(struct task *task)
+{
+    struct world *world = task->thread.world;
+    struct program *program = world->job->program;
+    task->thread.host->listening_tasks -= task->listening;
+    if (world->chooser) {
+        step_add_cause(world, task->last_step);
+        task->last_step = world->step.index;
+        task->step_count++;
+    }
+    if (program->resume)
+        program->resume(program, &task->thread);
+}
+
+/* Lets others run. Until its next turn, its PE handles messages only if it is `listening`. */
+static void give_way(struct task *task, bool listening)
+{
+    struct host *host = task->thread.host;
+    struct world *world = host->world;
+    if (listening != task->listening && world->settings->progress == PROGRESS_MANUAL) {
+        uint64_t number = (uint64_t)task->thread.number;
+        world_touch(world, task->thread.pe, SPACE_LISTENING, number, number, TOUCH_WRITE);
+    }
+    task->listening = listening;
+    host->listening_tasks += listening;
+    host_offer_progress(host);
+    world_schedule(task);
+    take_turn(task);
+}
+
+static void tell_wait(struct task *task, enum event_kind kind)
+{
+    if (world_wants(task->thread.world, kind))
+        host_emit(task->thread.host, &(struct event){kind, .wait = &task->wait});
+}
+
+void task_wait(struct task *task, struct wait why, bool ready)
+{
+    task->wait = why;
+    if (ready) {
+        plan_turn(task, task->thread.world->now_ns, why.silent);
+        give_way(task, why.progress);
+        return;
+    }
+    task->state = TASK_BLOCKED;
+    tell_wait(task, EVENT_WAIT_BEGIN);
+    give_way(task, why.progress);
+    tell_wait(task, EVENT_WAIT_END);
+}
+
+void task_sleep(struct task *task, uint64_t until_ns, enum wait_reason reason)
+{
+    struct world *world = task->thread.world;
+    if (until_ns <= world->now_ns)
+        return;
+    task->wait = (struct wait){.reason = reason, .peer = NONE, .segment = NONE};
+    tell_wait(task, EVENT_WAIT_BEGIN);
+    if (world->chooser) {
+        world->now_ns =
+            until_ns; /* a chooser can already delay any thread for as long as it likes */
+    } else {
+        plan_turn(task, until_ns, false);
+        give_way(task, false);
+    }
+    tell_wait(task, EVENT_WAIT_END);
+}
+
+void host_yield(struct host *host)
+{
+    struct world *world = host->world;
+    struct task *task = host_task(host);
+    if (!world->chooser) {
+        if (host->busy_until_ns > world->now_ns && task->call_depth > 0)
+            task_sleep(task, host->busy_until_ns, WAIT_COST);
+        return;
+    }
+    /* A step that has done nothing yet may as well go on, unless messages are now let in. */
+    bool listening = task->call_depth > 0;
+    if (world->step_acted || world->step.silent || (listening && !task->listening))
+        task_wait(task, (struct wait){WAIT_COMPUTE, NONE, NONE, .progress = listening}, true);
+}
+
+void host_spend(struct host *host, uint64_t duration_ns)
+{
+    struct world *world = host->world;
+    if (duration_ns == 0)
+        return;
+    uint64_t until_ns = time_after(larger(world->now_ns, host->busy_until_ns), duration_ns);
+    if (world->handler || world->acting->runtime_mutexes > 0)
+        host->busy_until_ns = until_ns;
+    else
+        task_sleep(world->acting, until_ns, WAIT_COST);
+}
+
+/* ---- Starting and ending ---- */
+
+static void task_entry(void *argument)
+{
+    struct task *task = argument;
+    struct world *world = task->thread.world;
+    if (!world->started) {
+        world->started = true;
+        world_schedule(task);
+    }
+    take_turn(task);
+    task->main(&task->thread);
+    thread_exit(&task->thread);
+}
+
+struct task *task_create(struct host *host, void (*main)(struct thread *thread), void *local)
+{
+    struct world *world = host->world;
+    struct task *task = host_alloc(host, sizeof *task);
+    task->coroutine = world->engine->create(world->home, task_entry, task, world->problem);
+    if (!task->coroutine)
+        return NULL;
+    task->thread = (struct thread){
+        world, host, &host->runtime, host_pe(host), host->task_count++, .local = local};
+    task->action = (struct action){.kind = ACTION_THREAD, .pe = host_pe(host)};
+    task->main = main;
+    task->last_step = NO_STEP;
+    *(host->tasks ? &host->last_task->next : &host->tasks) = task;
+    host->last_task = task;
+    host->live_tasks++;
+    world->live_tasks++;
+    plan_turn(task, world->now_ns, task->thread.number == 0);
+    return task;
+}
+
+struct thread *thread_spawn(struct thread *parent, void (*main)(struct thread *thread), void *local)
+{
+    struct host *host = parent->host;
+    if (host->live_tasks >= MAX_THREADS_PER_PE)
+        world_abort(parent->world, STATUS_BAD_INPUT,
+                    "PE %d would have more than %d threads at once, which is the limit", parent->pe,
+                    MAX_THREADS_PER_PE);
+    host_touch(host, STATE_NAME(STATE_THREADS, 0), TOUCH_WRITE);
+    struct task *task = task_create(host, main, local);
+    if (!task)
+        world_stop(parent->world, RUN_ABANDONED);
+    task->thread.site = parent->site;
+    host_emit(host,
+              &(struct event){EVENT_THREAD_START, .other = {task->thread.number, &task->thread}});
+    return &task->thread;
+}
+
+void thread_join(struct thread *thread, struct thread *other)
+{
+    struct world *world = thread->world;
+    struct task *task = task_of(other);
+    bool done = task->state == TASK_DONE;
+    task->joiner = task_of(thread);
+    if (!done || world->chooser)
+        task_wait(task->joiner, (struct wait){.reason = WAIT_JOIN, .peer = NONE, .segment = NONE},
+                  done);
+    step_add_cause(world, task->last_step);
+    host_emit(thread->host, &(struct event){EVENT_THREAD_JOIN, .other = {other->number, other}});
+    if (task->coroutine)
+        world->engine->destroy(world->home, task->coroutine);
+    task->coroutine = NULL;
+}
+
+void thread_exit(struct thread *thread)
+{
+    struct task *task = task_of(thread);
+    struct world *world = thread->world;
+    task->state = TASK_DONE;
+    thread->host->live_tasks--;
+    if (--world->live_tasks == 0)
+        world->result.time_ns = world->now_ns;
+    if (task->joiner)
+        task_wake(task->joiner);
+    give_way(task, false);
+    abort();
+}
+
+struct thread *world_running_thread(const struct world *world)
+{
+    return world->running ? &world->running->thread : NULL;
+}
+
+void world_exit(struct world *world)
+{
+    world_stop(world, RUN_FINISHED);
+}
+
+const void *thread_stack_limit(const struct thread *thread)
+{
+    return thread->world->engine->stack_limit(task_of(thread)->coroutine);
+}
+
+uint64_t thread_now_ns(const struct thread *thread)
+{
+    return thread->world->now_ns;
+}
+
+bool thread_is_timed(const struct thread *thread)
+{
+    return !thread->world->chooser;
+}
+
+void thread_compute(struct thread *thread, uint64_t duration_ns)
+{
+    task_sleep(task_of(thread), time_after(thread->world->now_ns, duration_ns), WAIT_COMPUTE);
+}
+
+void thread_count_step(struct thread *thread)
+{
+    world_count_step(thread->world);
+}

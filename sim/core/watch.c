@@ -1,0 +1,118 @@
+/* Waiting for memory to be written: in `wait`, in a lock's queue, and in a loop that polls. */
+#include "model/arithmetic.h"
+#include "sim/core/world.h"
+
+/* How long a thread that may only be re-reading is held back. It doubles while nothing changes. */
+#define SHORTEST_PATIENCE_NS ((uint64_t)1000)
+#define LONGEST_PATIENCE_NS ((uint64_t)1000000000)
+
+struct watch {
+    struct watch *next; /* in the list of the PE whose memory it is */
+    struct task *task;
+    struct place place;
+    uint64_t size_bytes;
+};
+
+static void add_watch(struct world *world, struct watch *watch)
+{
+    struct watch **link = &world->hosts[watch->place.owner].watches;
+    watch->next = *link;
+    *link = watch;
+}
+
+static void remove_watch(struct world *world, const struct watch *watch)
+{
+    struct watch **link = &world->hosts[watch->place.owner].watches;
+    while (*link != watch)
+        link = &(*link)->next;
+    *link = watch->next;
+}
+
+void watches_notify(struct host *owner, const struct place *place, uint64_t size_bytes)
+{
+    for (const struct watch *watch = owner->watches; watch; watch = watch->next) {
+        if (watch->place.region != place->region ||
+            watch->place.offset >= place->offset + size_bytes ||
+            place->offset >= watch->place.offset + watch->size_bytes)
+            continue;
+        if (watch->task->nudge)
+            alarm_cancel(owner->world, watch->task->nudge);
+        watch->task->nudge = NULL;
+        watch->task->patience_ns = 0;
+        task_wake(watch->task);
+    }
+}
+
+static void wait_on(struct task *task, struct watch *watches, size_t count, struct wait why)
+{
+    struct world *world = task->thread.world;
+    for (size_t i = 0; i < count; i++) {
+        watches[i].task = task;
+        place_touch(world, &watches[i].place, watches[i].size_bytes, TOUCH_READ);
+        add_watch(world, &watches[i]);
+    }
+    task->watched = count > 0 ? &watches[0].place : NULL;
+    task_wait(task, why, false);
+    task->watched = NULL;
+    for (size_t i = count; i-- > 0;)
+        remove_watch(world, &watches[i]);
+}
+
+void host_watch(struct host *host, uint64_t address, uint64_t size_bytes, struct wait why)
+{
+    struct watch watch = {.size_bytes = size_bytes};
+    bool mapped = host_locate(host, address, size_bytes, &watch.place);
+    wait_on(host_task(host), &watch, mapped, why);
+}
+
+static bool locate_polled(struct thread *thread, const struct polled *polled, struct place *place)
+{
+    if (!host_locate_any(thread->host, polled->address, polled->size_bytes, place))
+        return false;
+    if (place->region == NONE) {
+        place->bytes = (uint8_t *)polled->private_bytes;
+    } else if (place->owner == thread->pe && polled->pe != thread->pe) {
+        const struct region *region =
+            space_region(&thread->world->space, polled->pe, place->region);
+        if (!range_inside(place->offset, polled->size_bytes, 0, region->size_bytes))
+            return false;
+        place->owner = polled->pe;
+        place->bytes = region->bytes + place->offset;
+    }
+    return place->bytes != NULL;
+}
+
+bool thread_poll(struct thread *thread, const struct polled *locations, size_t count,
+                 unsigned flags)
+{
+    struct task *task = task_of(thread);
+    struct watch *watches = host_alloc(thread->host, count * sizeof *watches);
+    struct wait why = {WAIT_POLL, NONE, NONE, .progress = (flags & POLL_PROGRESS) != 0};
+    size_t watch_count = 0;
+    bool changed = false;
+    for (size_t i = 0; i < count; i++) {
+        struct watch *watch = &watches[watch_count];
+        uint64_t size_bytes = watch->size_bytes = locations[i].size_bytes;
+        if (!locate_polled(thread, &locations[i], &watch->place))
+            continue;
+        watch_count++;
+        place_touch(thread->world, &watch->place, size_bytes, TOUCH_READ);
+        changed |=
+            word_load(watch->place.bytes, size_bytes) != word_load(&locations[i].value, size_bytes);
+        if (watch->place.owner != thread->pe)
+            why.peer = watch->place.owner;
+    }
+
+    if (!changed) {
+        if (!(flags & POLL_CERTAIN)) {
+            task->patience_ns =
+                smaller(larger(2 * task->patience_ns, SHORTEST_PATIENCE_NS), LONGEST_PATIENCE_NS);
+            task->nudge = alarm_set(thread->host, ACTION_NUDGE, task->patience_ns);
+            task->nudge->poller = task;
+        }
+        wait_on(task, watches, watch_count, why);
+        changed = task->patience_ns == 0;
+    }
+    host_free(thread->host, watches, count * sizeof *watches);
+    return changed;
+}

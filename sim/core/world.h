@@ -1,0 +1,236 @@
+/*
+ * The state of one run, shared by the files of sim/core, sim/net and sim/check. Programs see only
+ * thread.h, the model only host.h, and commands only run.h.
+ */
+#ifndef SIM_CORE_WORLD_H
+#define SIM_CORE_WORLD_H
+
+#include "sim/core/agenda.h"
+#include "sim/core/arena.h"
+#include "sim/core/engine.h"
+#include "sim/core/run.h"
+#include "sim/core/space.h"
+#include "sim/core/thread.h"
+#include "traces/support/text.h"
+
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+enum {
+    MAX_THREADS_PER_PE = 1024,
+    MAX_LISTENERS = 12
+};
+
+enum task_state {
+    TASK_READY, /* running, or on the agenda */
+    TASK_BLOCKED,
+    TASK_DONE
+};
+
+/* A simulated thread. */
+struct task {
+    struct thread thread;
+    struct action action;
+    struct coroutine *coroutine;
+    void (*main)(struct thread *thread);
+    struct task *next; /* in its PE */
+    struct task *joiner;
+    enum task_state state;
+    struct wait wait; /* why it last stood still */
+    bool listening;   /* it stands still inside the library, so its PE handles messages */
+    int runtime_mutexes;
+
+    uint64_t op; /* the call that it is in, or 0 */
+    int call_depth;
+    struct call call;
+
+    const struct place *watched; /* the first place whose change it waits for, or NULL */
+    struct alarm *nudge;         /* ends a poll that is not certain */
+    uint64_t patience_ns;
+
+    uint32_t last_step, step_count;
+
+    /* The checkers'. */
+    struct group group; /* of the collective that it last entered */
+    uint64_t sequence;
+    struct race_thread *race;
+};
+
+/* One PE. */
+struct host {
+    struct world *world;
+    struct region *regions;
+    struct task *tasks, *last_task;
+    int task_count, live_tasks, listening_tasks;
+    bool crashed, may_crash;
+
+    bool needs_progress, progress_planned;
+    struct action progress;
+    uint64_t busy_until_ns; /* time spent by handlers, which its threads must sit out */
+
+    struct watch *watches;
+    struct table attachments;
+    struct table routes;    /* the network's state, by destination and lane */
+    uint64_t lent_contexts; /* bit n: context n may be using a private buffer */
+    uint32_t sent_counts[MESSAGE_KIND_COUNT], timer_count;
+
+    struct runtime runtime;
+};
+
+/* Besides its regions, a PE has these spaces in which steps can collide. */
+enum {
+    SPACE_PRIVATE = REGIONS_PER_PE,
+    SPACE_STATE,
+    SPACE_LISTENING, /* by thread */
+    SPACE_INBOX,
+    SPACE_LANE,
+    SPACE_ALIVE,
+    SPACE_FAULT,
+    SPACES_PER_PE
+};
+
+struct world {
+    struct job *job;
+    const struct settings *settings;
+    const struct engine *engine;
+    struct coroutine *home;
+    struct arena arena;
+    struct space space;
+    struct agenda agenda;
+    struct step step;
+    struct run_result result;
+    struct host *hosts;
+
+    /* From here on, each run starts from zero. */
+    const struct run_options *options;
+    struct chooser *chooser; /* NULL in a timed run */
+    bool recording;          /* the chooser wants to know what each step touched */
+    struct problem *problem;
+    struct listener listeners[MAX_LISTENERS];
+    size_t listener_count;
+    uint64_t wanted_events;
+
+    uint64_t now_ns;
+    uint64_t next_checkpoint; /* in steps */
+    int live_tasks;
+    bool started;
+    bool nudged;     /* a thread that seemed to poll was let go */
+    bool step_open;  /* a step has begun and is not yet recorded */
+    bool step_acted; /* it has done something whose order matters */
+
+    struct task *running;         /* whose stack is in use */
+    struct task *acting;          /* on whose behalf; NULL between threads */
+    const struct origin *handler; /* on whose behalf a handler runs; otherwise NULL */
+
+    struct envelope *handling;
+    uint64_t *fault_matches; /* for each scripted fault */
+    struct loss *losses;     /* for the deadlock report */
+};
+
+/* What a command holds on to. */
+struct simulator {
+    struct world world;
+};
+
+static inline struct task *task_of(const struct thread *thread)
+{
+    return (struct task *)thread;
+}
+
+static inline int host_pe(const struct host *host)
+{
+    return host->runtime.me;
+}
+
+/* A time some while from now. Time stops at MAX_TIME_NS, and does not wrap. */
+static inline uint64_t time_after(uint64_t time_ns, uint64_t delay_ns)
+{
+    return delay_ns < MAX_TIME_NS - time_ns ? time_ns + delay_ns : MAX_TIME_NS;
+}
+
+/* ---- scheduler.c ---- */
+
+/* Puts an action on the agenda. Its kind, PE, time and name must be set. */
+void world_plan(struct world *world, struct action *action, bool silent);
+/* Runs the agenda on this task's stack, and returns when the task's own turn has come. */
+void world_schedule(struct task *task);
+void world_count_step(struct world *world);
+/* Ends the run, and goes back to the caller of simulator_run. */
+_Noreturn void world_stop(struct world *world, enum run_end end);
+/* The same, for a problem that is no fault of the simulated program. */
+__attribute__((format(printf, 3, 4))) _Noreturn void
+world_abort(struct world *world, enum status status, const char *format, ...);
+
+/* Lets a PE handle its messages if it is listening, now or as soon as it is. */
+void host_want_progress(struct host *host);
+void host_offer_progress(struct host *host);
+
+/* ---- step.c ---- */
+
+void step_begin(struct world *world, const struct action *action, bool silent);
+void step_end(struct world *world);
+void step_add_cause(struct world *world, uint32_t step);
+void step_add_access(struct world *world, int pe, int space, uint64_t first, uint64_t last,
+                     enum touch touch);
+
+static inline void world_touch(struct world *world, int pe, int space, uint64_t first,
+                               uint64_t last, enum touch touch)
+{
+    if (world->chooser)
+        step_add_access(world, pe, space, first, last, touch);
+}
+
+/* ---- task.c ---- */
+
+/* NULL with a problem. It is put on the agenda. */
+struct task *task_create(struct host *host, void (*main)(struct thread *thread), void *local);
+/* Stands still until task_wake. If `ready`, it has nothing to wait for but its turn. */
+void task_wait(struct task *task, struct wait why, bool ready);
+/* Does nothing unless the task is blocked. */
+void task_wake(struct task *task);
+void task_sleep(struct task *task, uint64_t until_ns, enum wait_reason reason);
+/* The thread on whose behalf the model is running, which must not be a handler. */
+struct task *host_task(const struct host *host);
+
+/* ---- events.c ---- */
+
+void world_listen(struct world *world, struct listener listener);
+struct origin host_origin(const struct host *host);
+/* Emits an event in the name of a PE's thread, or call, other than the current one. */
+void world_emit(struct world *world, struct event *event, int pe, int thread, struct origin origin);
+/* Frees the message. */
+void world_add_finding(struct world *world, enum finding_kind kind, struct origin origin,
+                       struct text *message);
+void world_tally(struct world *world);
+
+static inline bool world_wants(const struct world *world, enum event_kind kind)
+{
+    return (world->wanted_events & EVENT_BIT(kind)) != 0;
+}
+
+/* ---- memory.c and watch.c ---- */
+
+/* Like host_locate, but a private address is a place too, of region NONE. */
+bool host_locate_any(struct host *host, uint64_t address, uint64_t size_bytes, struct place *place);
+/* The same, but false for private memory that nothing else can be using. */
+bool host_locate_shared(struct host *host, uint64_t address, uint64_t size_bytes,
+                        struct place *place);
+void place_touch(struct world *world, const struct place *place, uint64_t size_bytes,
+                 enum touch touch);
+void watches_notify(struct host *owner, const struct place *place, uint64_t size_bytes);
+
+/* ---- timer.c ---- */
+
+/* A timer, or the limit on a poller's patience. */
+struct alarm {
+    struct action action;
+    struct timer *timer; /* it may be gone once the alarm is cancelled */
+    uint64_t timer_name;
+    struct task *poller;
+    struct origin origin;
+};
+
+struct alarm *alarm_set(struct host *host, enum action_kind kind, uint64_t delay_ns);
+void alarm_cancel(struct world *world, struct alarm *alarm);
+void alarm_ring(struct world *world, struct alarm *alarm);
+
+#endif

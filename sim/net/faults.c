@@ -1,0 +1,119 @@
+/* The faults that a scenario's `fault` lines inject. */
+#include "sim/net/network.h"
+
+void fault_tell(struct world *world, enum fault_kind kind, int line, const struct message *message)
+{
+    world_emit(world, &(struct event){EVENT_FAULT, .fault = {kind, line, message->id}},
+               message->src, 0, message->origin);
+}
+
+void faults_start(struct world *world)
+{
+    const struct settings *settings = world->settings;
+    world->fault_matches = host_alloc(world->hosts, settings->faults.count * sizeof(uint64_t));
+    for (size_t i = 0; i < settings->faults.count; i++) {
+        const struct fault *fault = &settings->faults.items[i];
+        if (fault->kind != FAULT_CRASH)
+            continue;
+        struct action *crash = host_alloc(world->hosts, sizeof *crash);
+        *crash = (struct action){ACTION_CRASH, fault->pe, fault->time_ns,
+                                 .name = mix_bits(~mix_bits(i))};
+        world->hosts[fault->pe].may_crash = true;
+        world_plan(world, crash, false);
+    }
+}
+
+int faults_crash_line(const struct world *world, int pe)
+{
+    const struct fault *first = NULL;
+    for (size_t i = 0; i < world->settings->faults.count; i++) {
+        const struct fault *fault = &world->settings->faults.items[i];
+        if (fault->kind == FAULT_CRASH && fault->pe == pe &&
+            (!first || fault->time_ns < first->time_ns))
+            first = fault;
+    }
+    return first ? first->line : 0;
+}
+
+void faults_crash(struct world *world, struct action *action)
+{
+    struct host *host = &world->hosts[action->pe];
+    if (host->crashed)
+        return;
+    host->crashed = true;
+    host_emit(host, &(struct event){EVENT_FAULT,
+                                    .fault = {.kind = FAULT_CRASH,
+                                              .line = faults_crash_line(world, action->pe)}});
+}
+
+/* Counts one more match of a fault, and says whether it is one to hit. */
+static bool is_hit(struct world *world, size_t index)
+{
+    uint64_t nth = world->settings->faults.items[index].nth;
+    if (nth == 0)
+        return true;
+    world_touch(world, 0, SPACE_FAULT, index, index, TOUCH_WRITE);
+    return ++world->fault_matches[index] == nth;
+}
+
+/* With no payload to damage, it is the header: a request's key, or the tag of anything else. */
+static void corrupt(struct message *message, int64_t byte)
+{
+    bool is_request = message->kind == MESSAGE_PUT || message->kind == MESSAGE_GET ||
+                      message->kind == MESSAGE_ATOMIC;
+    if (message->payload)
+        message->payload[(uint64_t)byte < message->size_bytes ? (uint64_t)byte
+                                                              : message->size_bytes - 1] ^= 0xFF;
+    else if (is_request)
+        message->request.key ^= (uint64_t)0xFF << 56;
+    else
+        message->tag ^= (uint64_t)0xFF << 56;
+}
+
+static bool matches(const struct fault *fault, const struct message *message)
+{
+    return fault->kind <= FAULT_DELAY && fault->message == message->kind &&
+           (fault->from == NONE || fault->from == message->src) &&
+           (fault->to == NONE || fault->to == message->dst);
+}
+
+struct harm faults_strike(struct world *world, struct envelope *envelope)
+{
+    struct harm harm = {0};
+    for (size_t i = 0; i < world->settings->faults.count; i++) {
+        const struct fault *fault = &world->settings->faults.items[i];
+        if (!matches(fault, &envelope->message) || !is_hit(world, i))
+            continue;
+        if (fault->kind == FAULT_DUPLICATE) {
+            harm.duplicate = fault; /* the trace shows this one on the copy */
+            continue;
+        }
+        fault_tell(world, fault->kind, fault->line, &envelope->message);
+        if (fault->kind == FAULT_DROP)
+            harm.drop = fault;
+        else if (fault->kind == FAULT_DELAY)
+            harm.delay_ns = time_after(harm.delay_ns, fault->time_ns);
+        else
+            corrupt(&envelope->message, fault->byte);
+    }
+    return harm;
+}
+
+bool host_fault(struct host *host, enum fault_kind kind)
+{
+    struct world *world = host->world;
+    const struct envelope *request = kind == FAULT_REFUSE ? world->handling : NULL;
+    bool struck = request && request->refused;
+    int line = 0;
+    for (size_t i = 0; i < world->settings->faults.count; i++) {
+        const struct fault *fault = &world->settings->faults.items[i];
+        if (fault->kind == kind && fault->pe == host_pe(host) && is_hit(world, i)) {
+            struck = true;
+            line = fault->line;
+        }
+    }
+    if (struck)
+        host_emit(host, &(struct event){EVENT_FAULT,
+                                        .fault = {kind, line, request ? request->message.id : 0}});
+    return struck;
+}

@@ -1,0 +1,201 @@
+/* The life of a message: made, sent, perhaps harmed, delivered, handled. */
+#include "sim/net/network.h"
+
+#include "model/arithmetic.h"
+
+static struct envelope *envelope_of(const struct message *message)
+{
+    return CONTAINER_OF(message, struct envelope, message);
+}
+
+const struct message *action_message(const struct action *action)
+{
+    return action->kind == ACTION_DELIVER ? &((const struct envelope *)action)->message : NULL;
+}
+
+bool action_allows(const struct action *action, enum move move)
+{
+    const struct message *message = action_message(action);
+    if (move == MOVE_TAKE)
+        return !action->held;
+    if (!message || message->channel != CHANNEL_OOB)
+        return false;
+    return move != MOVE_REFUSE ||
+           (message->kind == MESSAGE_RKEY_REQ && !envelope_of(message)->refused);
+}
+
+struct message *host_message(struct host *host, enum message_kind kind, enum channel channel,
+                             int dst, uint64_t size_bytes)
+{
+    struct envelope *envelope = host_alloc(host, sizeof *envelope + size_bytes);
+    struct message *message = &envelope->message;
+    envelope->room_bytes = size_bytes;
+    message->kind = kind;
+    message->channel = channel;
+    message->src = host_pe(host);
+    message->dst = dst;
+    message->segment = NONE;
+    message->payload = size_bytes > 0 ? envelope->room : NULL;
+    message->size_bytes = size_bytes;
+    message->origin = host_origin(host);
+    const struct envelope *handling = host->world->handling;
+    if (handling)
+        envelope->prompt = (struct prompt){true, handling->message.kind, handling->action.due_ns};
+    return message;
+}
+
+static void tell(struct world *world, enum event_kind kind, const struct message *message, int pe)
+{
+    if (world_wants(world, kind))
+        world_emit(world, &(struct event){kind, .message = message}, pe, 0, message->origin);
+}
+
+static void discard(struct world *world, struct envelope *envelope)
+{
+    arena_free(&world->arena, envelope, sizeof *envelope + envelope->room_bytes);
+}
+
+static void lose(struct world *world, struct envelope *envelope, int fault_line)
+{
+    const struct message *message = &envelope->message;
+    struct loss *loss = host_alloc(&world->hosts[message->src], sizeof *loss);
+    *loss = (struct loss){world->losses,      message->kind, message->src,    message->dst,
+                          message->origin.op, fault_line,    envelope->prompt};
+    world->losses = loss;
+    tell(world, EVENT_MESSAGE_LOST, message, message->dst);
+    discard(world, envelope);
+}
+
+/* Gives it its id and its name, and counts it. */
+static void announce(struct world *world, struct envelope *envelope)
+{
+    struct message *message = &envelope->message;
+    struct run_result *result = &world->result;
+    message->id = ++result->messages;
+    result->message_counts[message->kind]++;
+    if (message->channel == CHANNEL_OOB || message->kind == MESSAGE_MODEX)
+        result->key_wire_bytes += message->size_bytes;
+    if (world->chooser) {
+        uint64_t pair =
+            ((uint64_t)message->src << 20 | (uint64_t)message->dst) << 8 | message->kind;
+        envelope->action.name =
+            mix_bits(~mix_bits(pair) + world->hosts[message->src].sent_counts[message->kind]++);
+        world->step_acted = true;
+    }
+    tell(world, EVENT_MESSAGE_SENT, message, message->src);
+}
+
+/* The copy travels just behind the original. */
+static void duplicate(struct world *world, const struct envelope *original, int fault_line)
+{
+    size_t size_bytes = sizeof *original + original->room_bytes;
+    struct envelope *copy =
+        memcpy(host_alloc(&world->hosts[original->message.src], size_bytes), original, size_bytes);
+    if (copy->message.payload)
+        copy->message.payload = copy->room;
+    copy->epoch += copy->message.channel != CHANNEL_RDMA;
+    copy->refused = false;
+    announce(world, copy);
+    fault_tell(world, FAULT_DUPLICATE, fault_line, &copy->message);
+    lane_hold(world, copy);
+    world_plan(world, &copy->action, copy->silent);
+}
+
+void host_send(struct host *host, struct message *message, struct order order)
+{
+    struct world *world = host->world;
+    struct envelope *envelope = envelope_of(message);
+    envelope->action.kind = ACTION_DELIVER;
+    envelope->action.pe = message->dst;
+    /* All that these do on arrival is to let a waiting thread go on. */
+    envelope->silent = message->channel == CHANNEL_RUNTIME ||
+                       (message->channel == CHANNEL_RDMA && message->kind == MESSAGE_ACK);
+    announce(world, envelope);
+    envelope->action.due_ns = route_arrival_ns(host, message);
+    if (order.lane)
+        lane_enter(host, envelope, order);
+
+    struct harm harm = {0};
+    if (world->settings->faults.count > 0) {
+        harm = faults_strike(world, envelope);
+        envelope->action.due_ns = time_after(envelope->action.due_ns, harm.delay_ns);
+    }
+    if (harm.drop) {
+        lose(world, envelope, harm.drop->line);
+        return;
+    }
+    lane_hold(world, envelope);
+    world_plan(world, &envelope->action, envelope->silent);
+    if (harm.duplicate)
+        duplicate(world, envelope, harm.duplicate->line);
+}
+
+static void read_source(struct host *sender, struct message *message, struct buffer source)
+{
+    host_use_buffer(sender, source, message->size_bytes, BUFFER_SENT);
+    memcpy(message->payload, source.bytes, message->size_bytes);
+}
+
+/* A timed run reads the source at once. A chooser's reads it last thing, and so can show both. */
+void host_send_from(struct host *host, struct message *message, struct order order,
+                    struct buffer source)
+{
+    if (host->world->chooser && source.address && host->world->settings->faults.count == 0)
+        envelope_of(message)->source = source;
+    else
+        read_source(host, message, source);
+    host_send(host, message, order);
+}
+
+void network_deliver(struct world *world, struct action *action)
+{
+    struct envelope *envelope = (struct envelope *)action;
+    struct message *message = &envelope->message;
+    struct host *target = &world->hosts[message->dst];
+    if (world->chooser)
+        lane_leave(world, envelope, true);
+    if (target->crashed) {
+        lose(world, envelope, NONE);
+        return;
+    }
+    if (envelope->source.bytes)
+        read_source(&world->hosts[message->src], message, envelope->source);
+    action->due_ns = world->now_ns;
+    tell(world, EVENT_MESSAGE_ARRIVED, message, message->dst);
+    if (runtime_arrive(&target->runtime, message))
+        host_want_progress(target);
+}
+
+void network_sabotage(struct world *world, struct action *action, enum move move)
+{
+    struct envelope *envelope = (struct envelope *)action;
+    if (move == MOVE_DUPLICATE) {
+        duplicate(world, envelope, 0);
+    } else if (move == MOVE_REFUSE) {
+        envelope->refused = true;
+    } else {
+        lane_leave(world, envelope, false);
+        fault_tell(world, FAULT_DROP, 0, &envelope->message);
+        lose(world, envelope, 0);
+    }
+}
+
+void host_handle_begin(struct host *host, struct message *message)
+{
+    struct world *world = host->world;
+    struct envelope *envelope = envelope_of(message);
+    envelope->outer = world->handling;
+    envelope->outer_handler = world->handler;
+    world->handling = envelope;
+    world->handler = &message->origin;
+    tell(world, EVENT_MESSAGE_HANDLED, message, message->dst);
+}
+
+void host_handle_end(struct host *host, struct message *message)
+{
+    struct world *world = host->world;
+    struct envelope *envelope = envelope_of(message);
+    world->handling = envelope->outer;
+    world->handler = envelope->outer_handler;
+    discard(world, envelope);
+}

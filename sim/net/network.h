@@ -1,0 +1,71 @@
+/* The virtual network, and the faults that can be injected into a run. */
+#ifndef SIM_NET_NETWORK_H
+#define SIM_NET_NETWORK_H
+
+#include "sim/core/world.h"
+
+/* The message that was being handled when another was made. */
+struct prompt {
+    bool exists;
+    enum message_kind kind;
+    uint64_t arrived_ns;
+};
+
+/* A message, and what the network knows of it. */
+struct envelope {
+    struct action action;
+    struct message message;
+    struct lane_state *lane; /* or NULL */
+    uint64_t epoch;
+    struct buffer source; /* bytes is NULL unless the payload is still to be read from there */
+    uint64_t room_bytes;
+    bool silent, refused;
+    struct prompt prompt;
+    struct envelope *outer; /* the message that was being handled when this one began to be */
+    const struct origin *outer_handler;
+    uint8_t room[];
+};
+
+/* A message that will never arrive. */
+struct loss {
+    struct loss *next;
+    enum message_kind kind;
+    int src, dst;
+    uint64_t op;
+    int fault_line; /* 0 if a chooser dropped it; NONE if its target had crashed */
+    struct prompt prompt;
+};
+
+/* ---- network.c ---- */
+
+void network_deliver(struct world *world, struct action *action);
+/* A chooser's fault, on a message that is on its way. */
+void network_sabotage(struct world *world, struct action *action, enum move move);
+
+/* ---- route.c ---- */
+
+/* When the message would arrive if it had to follow nothing. This occupies its link. */
+uint64_t route_arrival_ns(struct host *sender, const struct message *message);
+void lane_enter(struct host *sender, struct envelope *envelope, struct order order);
+/* Holds it behind earlier epochs. Its time must be set, and it must not yet be on the agenda. */
+void lane_hold(struct world *world, struct envelope *envelope);
+/* It has left the agenda, so others may no longer be held. */
+void lane_leave(struct world *world, const struct envelope *envelope, bool arrived);
+
+/* ---- faults.c ---- */
+
+/* What the scripted faults do to one message. */
+struct harm {
+    const struct fault *drop, *duplicate;
+    uint64_t delay_ns;
+};
+
+void faults_start(struct world *world);
+/* Corrupts the message if that is called for, and says what else is. */
+struct harm faults_strike(struct world *world, struct envelope *envelope);
+void faults_crash(struct world *world, struct action *action);
+void fault_tell(struct world *world, enum fault_kind kind, int line, const struct message *message);
+/* The line of the fault that crashes a PE. */
+int faults_crash_line(const struct world *world, int pe);
+
+#endif

@@ -1,0 +1,155 @@
+/*
+ * When a message arrives: once its link is free, plus overhead, plus bytes / bandwidth, plus
+ * latency, plus a seeded draw of jitter; and not before the messages that it must follow.
+ */
+#include "model/arithmetic.h"
+#include "sim/net/network.h"
+
+/* One direction between two PEs. It exists only if the settings make links differ or fill up. */
+struct link_state {
+    uint64_t latency_ns, free_ns;
+};
+
+/* For a search: the step in which a message of an epoch arrived. */
+struct arrival {
+    struct arrival *earlier;
+    uint64_t epoch;
+    uint32_t step;
+};
+
+struct lane_state {
+    uint64_t strict_count;
+    uint64_t epoch;                       /* the newest */
+    uint64_t last_due_ns, earlier_due_ns; /* over all messages, and over earlier epochs' */
+    struct arrival *arrivals;
+};
+
+static uint64_t route_key(int dst, uint32_t lane)
+{
+    return (uint64_t)lane << 32 | (uint32_t)dst;
+}
+
+static uint64_t usual_latency_ns(const struct host *sender, int dst)
+{
+    const struct settings *settings = sender->world->settings;
+    bool near = settings->config.nodes != settings->config.pes &&
+                runtime_shares_node(&sender->runtime, dst);
+    return near ? settings->node_latency_ns : settings->latency_ns;
+}
+
+static struct link_state *link_to(struct host *sender, int dst)
+{
+    struct link_state *link = table_find(&sender->routes, route_key(dst, 0));
+    if (link)
+        return link;
+    const struct settings *settings = sender->world->settings;
+    link = table_obtain(sender, &sender->routes, route_key(dst, 0), sizeof *link);
+    link->latency_ns = usual_latency_ns(sender, dst);
+    for (size_t i = 0; i < settings->links.count; i++)
+        if (settings->links.items[i].from == host_pe(sender) && settings->links.items[i].to == dst)
+            link->latency_ns = settings->links.items[i].latency_ns;
+    return link;
+}
+
+/* Rounded up to a whole nanosecond. */
+static uint64_t transmission_ns(uint64_t size_bytes, uint64_t bits_per_s)
+{
+    if (bits_per_s == 0)
+        return 0;
+    __uint128_t time_ns = ((__uint128_t)size_bytes * 8 * 1000000000 + bits_per_s - 1) / bits_per_s;
+    return time_ns < MAX_TIME_NS ? (uint64_t)time_ns : MAX_TIME_NS;
+}
+
+uint64_t route_arrival_ns(struct host *sender, const struct message *message)
+{
+    const struct world *world = sender->world;
+    const struct settings *settings = world->settings;
+    uint64_t time_ns = world->now_ns;
+    if (settings->links.count > 0 || settings->overhead_ns > 0 ||
+        settings->bandwidth_bits_per_s > 0) {
+        struct link_state *link = link_to(sender, message->dst);
+        time_ns = time_after(larger(time_ns, link->free_ns), settings->overhead_ns);
+        link->free_ns = time_after(
+            time_ns, transmission_ns(message->size_bytes, settings->bandwidth_bits_per_s));
+        time_ns = time_after(link->free_ns, link->latency_ns);
+    } else {
+        time_ns = time_after(time_ns, usual_latency_ns(sender, message->dst));
+    }
+    if (settings->jitter_ns > 0)
+        time_ns = time_after(time_ns, mix_bits(mix_bits(settings->seed) + message->id) %
+                                          (settings->jitter_ns + 1));
+    return time_ns;
+}
+
+void lane_enter(struct host *sender, struct envelope *envelope, struct order order)
+{
+    uint64_t key = route_key(envelope->message.dst, order.lane);
+    envelope->lane = table_obtain(sender, &sender->routes, key, sizeof *envelope->lane);
+    envelope->epoch = order.epoch;
+    if (order.epoch == ORDER_STRICT) {
+        /* The gaps are for duplicates. */
+        envelope->epoch = ++envelope->lane->strict_count << 16;
+        world_touch(sender->world, host_pe(sender), SPACE_LANE, key, key, TOUCH_WRITE);
+    }
+}
+
+static struct envelope *in_lane(struct action *action, const struct lane_state *lane)
+{
+    struct envelope *envelope = (struct envelope *)action;
+    return action->kind == ACTION_DELIVER && envelope->lane == lane ? envelope : NULL;
+}
+
+static uint64_t oldest_epoch(const struct agenda *agenda, const struct lane_state *lane)
+{
+    uint64_t oldest = UINT64_MAX;
+    for (size_t i = 0; i < agenda->options.count; i++) {
+        const struct envelope *other = in_lane(agenda->options.items[i], lane);
+        if (other)
+            oldest = smaller(oldest, other->epoch);
+    }
+    return oldest;
+}
+
+void lane_hold(struct world *world, struct envelope *envelope)
+{
+    struct lane_state *lane = envelope->lane;
+    if (!lane)
+        return;
+    if (envelope->epoch > lane->epoch) {
+        lane->epoch = envelope->epoch;
+        lane->earlier_due_ns = lane->last_due_ns;
+    }
+    envelope->action.due_ns = larger(envelope->action.due_ns, lane->earlier_due_ns);
+    lane->last_due_ns = larger(lane->last_due_ns, envelope->action.due_ns);
+    if (world->chooser)
+        envelope->action.held = oldest_epoch(&world->agenda, lane) < envelope->epoch;
+}
+
+/* An arrival needs those of the epoch before it, which in turn needed all earlier ones. */
+static void record_arrival(struct world *world, const struct envelope *envelope)
+{
+    const struct arrival *before = envelope->lane->arrivals;
+    while (before && before->epoch == envelope->epoch)
+        before = before->earlier;
+    for (const struct arrival *same = before; same && same->epoch == before->epoch;
+         same = same->earlier)
+        step_add_cause(world, same->step);
+
+    struct arrival *arrival = host_alloc(&world->hosts[envelope->message.src], sizeof *arrival);
+    *arrival = (struct arrival){envelope->lane->arrivals, envelope->epoch, world->step.index};
+    envelope->lane->arrivals = arrival;
+}
+
+void lane_leave(struct world *world, const struct envelope *envelope, bool arrived)
+{
+    if (!envelope->lane)
+        return;
+    if (arrived && world->recording)
+        record_arrival(world, envelope);
+    uint64_t oldest = oldest_epoch(&world->agenda, envelope->lane);
+    for (size_t i = 0; i < world->agenda.options.count; i++) {
+        struct envelope *other = in_lane(world->agenda.options.items[i], envelope->lane);
+        if (other)
+            other->action.held = other->epoch > oldest;
+    }
+}
