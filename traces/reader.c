@@ -90,14 +90,14 @@ bool trace_close(struct trace *trace)
     return ok;
 }
 
-struct rows trace_select(struct trace *trace, const char *sql, const int64_t *parameters)
+struct rows trace_select(struct trace *trace, const char *sql, const int64_t *parameters, int count)
 {
     struct rows rows = {.trace = trace};
     if (trace->problem->status != STATUS_OK)
         return rows;
     if (sqlite3_prepare_v2(trace->database, sql, -1, &rows.statement, NULL) != SQLITE_OK)
         note_error(trace);
-    for (int i = 0; i < sqlite3_bind_parameter_count(rows.statement); i++)
+    for (int i = 0; rows.statement && i < count; i++)
         sqlite3_bind_int64(rows.statement, i + 1, parameters[i]);
     return rows;
 }
@@ -153,7 +153,7 @@ const uint8_t *rows_blob(const struct rows *rows, int column, size_t *size_bytes
 
 char *trace_run_text(struct trace *trace, const char *key)
 {
-    struct rows rows = TRACE_SELECT(trace, "SELECT value FROM run WHERE key = ?", 0);
+    struct rows rows = TRACE_SELECT(trace, "SELECT value FROM run WHERE key = ?");
     if (rows.statement)
         sqlite3_bind_text(rows.statement, 1, key, -1, SQLITE_STATIC);
     char *value = alloc_string(rows_next(&rows) ? rows_text(&rows, 0) : "");

@@ -40,12 +40,14 @@ struct rows {
 };
 
 /* Arguments after the SQL are integers, for its parameters ?, ?1, ?2, ... */
-#define TRACE_SELECT(trace, sql, ...) \
-    trace_select(trace, sql, (const int64_t[]){0, __VA_ARGS__} + 1)
+#define TRACE_SELECT(trace, sql, ...) trace_select(trace, sql, TRACE_PARAMETERS(0, __VA_ARGS__))
+#define TRACE_PARAMETERS(...) \
+    (const int64_t[]){__VA_ARGS__} + 1, sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t) - 1
 /* The first column of the first row; -1 if it is NULL or there is no row. */
 #define TRACE_INTEGER(trace, sql, ...) rows_single(TRACE_SELECT(trace, sql, __VA_ARGS__))
 
-struct rows trace_select(struct trace *trace, const char *sql, const int64_t *parameters);
+struct rows trace_select(struct trace *trace, const char *sql, const int64_t *parameters,
+                         int count);
 int64_t rows_single(struct rows rows);
 
 /* Moves to the next row, and closes the rows after the last. */

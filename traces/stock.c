@@ -3,7 +3,9 @@
 
 const struct stock_query stock_queries[] = {
     {"summary", "How did the run end, and with what settings?",
-     "SELECT key, value FROM run WHERE key <> 'source'"},
+     "SELECT key, value FROM run WHERE key <> 'source'\n"
+     "ORDER BY key NOT IN ('file', 'title', 'status'),\n"
+     "  key NOT IN ('ops', 'messages') AND NOT instr(key, '_'), key"},
     {"ops", "How many calls of each kind were made, and how long did they take?",
      "SELECT kind, count(*) AS calls, sum(bytes) AS bytes, min(end_ns - start_ns) AS min_ns,\n"
      "  CAST(round(avg(end_ns - start_ns)) AS INTEGER) AS mean_ns,\n"

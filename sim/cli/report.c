@@ -44,8 +44,11 @@ void report_finding(const struct job *job, const struct finding *finding)
                    format_time(finding->time_ns).text, first_length, finding->message);
     if (line)
         print_source_line(source, line);
-    if (finding->message[first_length] && finding->message[first_length + 1])
-        terminal_print(stderr, STYLE_PLAIN, "%s\n", finding->message + first_length + 1);
+    const char *rest = finding->message + first_length + (finding->message[first_length] != '\0');
+    struct text detail = {0};
+    text_add_indented(&detail, rest[0] == ' ' ? "" : "  ", rest);
+    terminal_print(stderr, STYLE_PLAIN, "%s", text_string(&detail));
+    text_free(&detail);
 }
 
 static void add_json_number(struct text *json, const char *name, int number, bool is_known)

@@ -40,6 +40,8 @@ struct ran {
 /* A shell script, in which "$0" is the program. */
 #define SHELL(script) \
     run_program(NULL, (const char *const[]){"sh", "-c", script, pgasim_path(), NULL})
+/* For the start of such a script: `await COMMAND` repeats it until it succeeds, or gives up. */
+#define AWAIT "await() { for i in $(seq 3000); do \"$@\" && return; sleep 0.02; done; }\n"
 struct ran run_program(const char *input, const char *const *arguments);
 
 /* Writes test.scn and runs it, with any further arguments. The trace is test.db. */

@@ -61,6 +61,8 @@ void suggestion_consider(struct suggestion *suggestion, const char *candidate)
     bool is_close = distance <= (typed + 2) / 3 && (distance < typed || distance < length);
     bool is_prefix =
         typed >= MIN_PREFIX_BYTES && strncasecmp(suggestion->word, candidate, typed) == 0;
+    if (is_prefix && distance > 1)
+        distance = 1;
     if ((is_close || is_prefix) && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;

@@ -70,7 +70,7 @@ static int check_page_count(void *context, int count, char **values, char **name
     (void)count, (void)names;
     struct sink *sink = context;
     if (strtoull(values[0], NULL, 10) * PAGE_BYTES > sink->max_bytes) {
-        problem_set(&sink->problem, STATUS_BAD_INPUT,
+        problem_set(&sink->problem, STATUS_ENVIRONMENT,
                     "the trace grew past its limit of %s; raise max-trace-size, or use --no-trace",
                     format_size(sink->max_bytes).text);
         sink->failed = true;

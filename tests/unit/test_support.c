@@ -1,0 +1,126 @@
+/* The helpers of traces/support/: quoting, whole-file writes and child processes. */
+#include "tests/support/harness.h"
+#include "traces/support/file.h"
+#include "traces/support/process.h"
+#include "traces/support/quote.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *quoted(void (*quote)(struct text *, const char *), const char *string)
+{
+    struct text text = {0};
+    quote(&text, string);
+    const char *copy = formatted("%s", text_string(&text));
+    text_free(&text);
+    return copy;
+}
+
+static void text_stays_text_in_json_csv_and_xml(void **state)
+{
+    (void)state;
+    assert_string_equal(quoted(quote_json, "\"\\\n\x1b</script>é\xff"),
+                        "\"\\\"\\\\\\n\\u001b\\u003c/script>é\\ufffd\"");
+    assert_string_equal(quoted(quote_json, NULL), "null");
+    assert_string_equal(quoted(quote_csv, "plain text"), "plain text");
+    assert_string_equal(quoted(quote_csv, "a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
+    assert_string_equal(quoted(quote_xml, "<a b=\"&\">\x01"), "&#60;a b=&#34;&#38;&#34;&#62;\\x01");
+}
+
+static void a_shell_reads_back_the_word_that_was_quoted(void **state)
+{
+    (void)state;
+    static const char *const words[] = {"plain.db", "", "a b", "it's", "$HOME `x` \\ \"", "*", "~"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        assert_string_equal(
+            SHELL(formatted("printf '[%%s]' %s", quoted(quote_shell, words[i]))).out,
+            formatted("[%s]", words[i]));
+    assert_string_equal(quoted(quote_shell_path, "-x.db"), "./-x.db");
+}
+
+static void paths_have_names_and_endings(void **state)
+{
+    (void)state;
+    assert_string_equal(path_name("a.b/c.d.scn"), "c.d.scn");
+    assert_string_equal(path_ending("a.b/c.d.scn"), ".scn");
+    assert_string_equal(path_ending("a.b/c"), "");
+    assert_string_equal(path_ending("a/.hidden"), "");
+}
+
+static void a_draft_takes_the_name_only_when_published(void **state)
+{
+    (void)state;
+    struct problem problem = {0};
+    struct draft first, second;
+    write_file("out", "old");
+    assert_true(draft_open(&first, "out", &problem));
+    assert_true(draft_open(&second, "out", &problem));
+    assert_int_equal(write(first.descriptor, "first", 5), 5);
+    assert_int_equal(write(second.descriptor, "second", 6), 6);
+    assert_string_equal(read_file("out"), "old");
+    assert_true(draft_publish(&first, &problem));
+    draft_discard(&second);
+    assert_string_equal(read_file("out"), "first");
+    assert_string_equal(SHELL("ls -A").out, "out\n");
+}
+
+static void writing_keeps_links_and_permissions(void **state)
+{
+    (void)state;
+    write_file("real", "old");
+    assert_int_equal(chmod("real", 0600), 0);
+    assert_int_equal(symlink("real", "link"), 0);
+    write_file("link", "new");
+    assert_string_equal(read_file("real"), "new");
+    assert_string_equal(SHELL("test -L link && stat -c %a real").out, "600\n");
+}
+
+static void a_file_over_the_limit_is_refused(void **state)
+{
+    (void)state;
+    struct problem problem = {0};
+    struct text content = {0};
+    write_file("five", "12345");
+    assert_true(file_read("five", 5, &content, &problem));
+    assert_false(file_read("five", 4, &content, &problem));
+    assert_contains(problem.message, "limit of 4 B");
+    text_free(&content);
+}
+
+static void a_child_can_be_fed_more_than_a_pipe_holds(void **state)
+{
+    (void)state;
+    const char *input = formatted("%1000000s", "end");
+    struct ran ran = run_program(input, (const char *const[]){"cat", NULL});
+    assert_int_equal(strcmp(ran.out, input), 0);
+    assert_status(run_program(input, (const char *const[]){"false", NULL}), 1);
+    assert_status(SHELL("kill -9 $$"), 128 + 9);
+}
+
+static void a_missing_program_is_the_environments_fault(void **state)
+{
+    (void)state;
+    struct problem problem = {0};
+    struct process process = {.arguments = (const char *const[]){"./absent", NULL},
+                              .if_missing = "install it"};
+    assert_false(process_run(&process, &problem));
+    assert_int_equal(problem.status, STATUS_ENVIRONMENT);
+    assert_contains(problem.message, "install it");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FOLDER_TEST(text_stays_text_in_json_csv_and_xml),
+        FOLDER_TEST(a_shell_reads_back_the_word_that_was_quoted),
+        FOLDER_TEST(paths_have_names_and_endings),
+        FOLDER_TEST(a_draft_takes_the_name_only_when_published),
+        FOLDER_TEST(writing_keeps_links_and_permissions),
+        FOLDER_TEST(a_file_over_the_limit_is_refused),
+        FOLDER_TEST(a_child_can_be_fed_more_than_a_pipe_holds),
+        FOLDER_TEST(a_missing_program_is_the_environments_fault),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
