@@ -56,7 +56,7 @@ static uint64_t name_of(const struct runtime *runtime, uint64_t address)
 int lock_home(const struct runtime *runtime, uint64_t address)
 {
     uint64_t place = FLAW(runtime, LOCK_HOME_BY_ADDRESS) ? address : name_of(runtime, address);
-    return (int)((place / WORD_BYTES + (place >> 21)) % (uint64_t)runtime->config->pes);
+    return (int)((place / WORD_BYTES + mix_bits(place >> 21)) % (uint64_t)runtime->config->pes);
 }
 
 /* `old` may be NULL, and the call then does not wait. */
