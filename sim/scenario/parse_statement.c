@@ -92,34 +92,12 @@ static void parse_if(struct parser *parser, struct statement *statement)
     }
 }
 
-/* A loop's control variables are those that it both writes and reads; polling.c says why. */
-static void find_controls(struct parser *parser, struct statement *loop, size_t first_use)
-{
-    struct script *script = parser->script;
-    size_t mark = ++parser->loop_count;
-    ARRAY(size_t) controls = {0};
-    for (size_t i = first_use; i < parser->uses.count; i++) {
-        struct symbol *symbol = parser->uses.items[i].symbol;
-        size_t *own = parser->uses.items[i].writes ? &symbol->write_mark : &symbol->read_mark;
-        bool is_new = *own != mark;
-        *own = mark;
-        if (is_new && symbol->read_mark == symbol->write_mark)
-            *ARRAY_PUSH(controls) = symbol->number;
-    }
-    *ARRAY_PUSH(script->allocations) = controls.items;
-    loop->controls = controls.items;
-    loop->control_count = controls.count;
-    loop->first_copy = script->slot_names.count;
-    for (size_t i = 0; i < controls.count; i++)
-        *ARRAY_PUSH(script->slot_names) = NULL;
-}
-
 static void parse_while(struct parser *parser, struct statement *statement)
 {
     size_t first_use = parser->uses.count;
     statement->value = parse_expression(parser);
     statement->body = parse_block(parser);
-    find_controls(parser, statement, first_use);
+    parser_study_loop(parser, statement, first_use);
 }
 
 static void parse_for(struct parser *parser, struct statement *statement)

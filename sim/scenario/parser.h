@@ -112,7 +112,7 @@ struct length parse_length(struct parser *parser);
 /* x, x[E], or where ranges are allowed x[E..E] */
 struct reference parse_memory(struct parser *parser, bool allow_range);
 
-/* ---- Statements (parse_statement.c, parse_call.c) ---- */
+/* ---- Statements (parse_statement.c, parse_call.c, parse_loop.c) ---- */
 
 struct statement_syntax {
     const char *word; /* NULL ends a list */
@@ -123,6 +123,8 @@ struct statement_syntax {
 extern const struct statement_syntax call_syntaxes[];
 
 struct statement *parse_block(struct parser *parser);
+/* For a `while` that has just been read, whose uses of variables start at `first_use`. */
+void parser_study_loop(struct parser *parser, struct statement *loop, size_t first_use);
 /* NULL unless the word starts a statement. */
 const struct statement_syntax *statement_syntax_find(const struct parser *parser, struct span word);
 

@@ -104,7 +104,7 @@ void loop_end_iteration(struct frame *frame, struct loop *loop)
         /* This loop ends only after a change, so the iterations around it are not idle. */
         activity->read_count = first;
         note_effect(frame);
-    } else if (loop->timeless_count == TIMELESS_ITERATIONS) {
+    } else if (loop->timeless_count == TIMELESS_ITERATIONS && !loop->statement->counted) {
         loop->timeless_count = 0;
         refresh_own_reads(frame, activity->reads + first, count);
         thread_poll(frame->thread, activity->reads + first, count, flags);

@@ -204,6 +204,7 @@ struct statement {
     enum atomic_operation operation;
     enum comparison comparison;
     bool nonblocking, on_device;
+    bool counted; /* a `while` whose end does not depend on memory */
 
     struct item *items;
     size_t text_bytes; /* enough for all the items */
