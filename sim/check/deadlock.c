@@ -262,7 +262,7 @@ static int relevance_of(const struct task *task)
     if (task->thread.host->crashed)
         return 1;
     if (task->state != TASK_BLOCKED)
-        return 4;
+        return &task->thread == world_running_thread(task->thread.world) ? 5 : 4;
     if (task->wait.reason == WAIT_COLLECTIVE || task->wait.reason == WAIT_JOIN)
         return 0;
     return task->wait.reason == WAIT_KEY ? 3 : 2;
@@ -274,7 +274,7 @@ static const struct task *list_threads(struct report *report)
     struct world *world = report->world;
     const struct task *first = NULL;
     struct text description = {0};
-    for (int relevance = 4; relevance >= 0; relevance--) {
+    for (int relevance = 5; relevance >= 0; relevance--) {
         for (int pe = 0; pe < world->settings->config.pes; pe++) {
             for (const struct task *task = world->hosts[pe].tasks; task; task = task->next) {
                 if (task->state == TASK_DONE || relevance_of(task) != relevance)
