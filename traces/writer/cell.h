@@ -44,6 +44,12 @@ static inline struct cell cell_id(int64_t id)
     return id == 0 ? cell_null() : cell_integer(id);
 }
 
+/* Leaves the id to SQLite, which then appends the row without searching for its place. */
+static inline struct cell cell_next_id(void)
+{
+    return cell_null();
+}
+
 static inline struct cell cell_name(const char *name)
 {
     return name ? (struct cell){.type = CELL_NAME, .bytes = name} : cell_null();

@@ -37,16 +37,14 @@ struct scribe {
     struct sink *sink;
     const struct config *config;
     struct cell seq, time_ns; /* of the event at hand */
-    int64_t row_counts[TABLE_COUNT];
     struct spans ops, messages, waits;
     open_waits_t *open_waits;
     struct objects objects;
 };
 
 /* For the tables whose rows start with id and time_ns, and end with seq. */
-#define ADD_INSTANT(scribe, table, ...)                                                        \
-    SINK_ADD((scribe)->sink, table, cell_id(++(scribe)->row_counts[table]), (scribe)->time_ns, \
-             __VA_ARGS__, (scribe)->seq)
+#define ADD_INSTANT(scribe, table, ...) \
+    SINK_ADD((scribe)->sink, table, cell_next_id(), (scribe)->time_ns, __VA_ARGS__, (scribe)->seq)
 
 static struct cell op_of(const struct event *event)
 {

@@ -24,6 +24,11 @@ static bool is_in_ring(const struct spans *spans, uint64_t id)
 
 static void write_row(struct spans *spans, struct cell *row)
 {
+    uint64_t id = row[0].integer;
+    if (id == spans->highest_written_id + 1)
+        row[0] = cell_next_id();
+    if (id > spans->highest_written_id)
+        spans->highest_written_id = id;
     sink_add(spans->sink, spans->table, row, spans->columns);
     for (size_t i = 0; i < spans->columns; i++)
         if (row[i].type == CELL_BLOB)

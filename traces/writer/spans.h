@@ -22,7 +22,7 @@ struct spans {
     struct sink *sink;
     enum trace_table table;
     size_t columns;
-    uint64_t last_id;
+    uint64_t last_id, highest_written_id;
     struct cell *ring; /* row `id` is at id % SPAN_RING_ROWS */
     bool is_open[SPAN_RING_ROWS];
     ARRAY(struct long_span) long_spans; /* by id */
