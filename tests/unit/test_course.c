@@ -1,0 +1,142 @@
+/* The exercises and their grading, `pgasim lessons`, and the script that keeps the docs true. */
+#include "tests/support/harness.h"
+
+#include "traces/support/embedded.h"
+#include "traces/support/file.h"
+
+#include <string.h>
+
+#define EXERCISES "scenarios/exercises/"
+
+static bool is_in(const struct embedded_file *file, const char *folder)
+{
+    return strncmp(file->path, folder, strlen(folder)) == 0;
+}
+
+static const char *solution_of(const struct embedded_file *exercise)
+{
+    return source_path(formatted("scenarios/solutions/%s", path_name(exercise->path)));
+}
+
+/* Grades what a sed script makes of a file. */
+static int grade(const struct embedded_file *exercise, const char *path, const char *edit)
+{
+    write_file("handed-in.scn",
+               run_program(read_file(path), (const char *const[]){"sed", edit, NULL}).out);
+    return PGASIM("test", "--against", source_path(exercise->path), "handed-in.scn").status;
+}
+
+static void exercises_fail_and_solutions_pass(void **state)
+{
+    (void)state;
+    int count = 0;
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        if (!is_in(file, EXERCISES))
+            continue;
+        count++;
+        assert_status(PGASIM("test", source_path(file->path)), 1);
+        assert_status(PGASIM("test", solution_of(file)), 0);
+        assert_int_equal(grade(file, source_path(file->path), ""), 1);
+        assert_int_equal(grade(file, solution_of(file), ""), 0);
+        assert_string_equal(strstr(file->text, "\nexpect "),
+                            strstr(read_file(solution_of(file)), "\nexpect "));
+    }
+    assert_true(count >= 6);
+}
+
+static void shortcuts_earn_nothing(void **state)
+{
+    (void)state;
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        if (!is_in(file, EXERCISES))
+            continue;
+        const char *path = source_path(file->path);
+        assert_int_equal(grade(file, path, "/^expect /,$d; /^fault /d"), 1);
+        assert_int_equal(grade(file, path, "s/^exchange .*/exchange allgather/"), 1);
+        assert_int_equal(grade(file, path, "s/^title .*/progress async; allow race, deadlock/"), 1);
+        /* Without its blocks, or without their remote calls, not even the solution passes. */
+        assert_int_equal(grade(file, solution_of(file), "/^\\(pe\\|all\\) /,$d"), 1);
+        assert_int_equal(
+            grade(file, solution_of(file),
+                  "s/get \\([a-z]*\\) = [^;]*/let \\1 = 42/; /^ *\\(put\\|get_nbi\\|atomic\\) /d"),
+            1);
+    }
+}
+
+static void every_lesson_is_listed_and_copied(void **state)
+{
+    (void)state;
+    const char *list = PGASIM("lessons").out;
+    assert_status(PGASIM("lessons", "--all", "-o", "my course"), 0);
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        if (!is_in(file, "scenarios/") || strcmp(path_ending(file->path), ".scn") != 0)
+            continue;
+        const char *name = path_name(file->path);
+        assert_contains(list, formatted(" %.*s ", (int)(path_ending(name) - name), name));
+        assert_string_equal(read_file(formatted("my course/%s", name)),
+                            read_file(source_path(file->path)));
+        assert_lacks(file->text, "# Solution");
+    }
+    assert_true(strstr(list, "first-key") < strstr(list, "addresses"));
+}
+
+static void a_copy_never_overwrites(void **state)
+{
+    (void)state;
+    assert_status(PGASIM("lessons", "1"), 0);
+    assert_status(PGASIM("run", "first-key.scn"), 0);
+    write_file("first-key.scn", "my work");
+    assert_status(PGASIM("lessons", "first-key"), 2);
+    assert_status(PGASIM("lessons", "cache", "-o", "first-key.scn"), 2);
+    assert_status(PGASIM("lessons", "--all"), 2);
+    assert_string_equal(read_file("first-key.scn"), "my work");
+
+    struct ran ran = PGASIM("lessons", "frist-key");
+    assert_status(ran, 2);
+    assert_contains(ran.err, "did you mean 'first-key'");
+    assert_status(PGASIM("lessons", "cache", "-o", "no/such/place.scn"), 3);
+}
+
+static struct ran refresh(const char *mode)
+{
+    return run_program(NULL, (const char *const[]){"bash", source_path("docs/refresh.sh"), mode,
+                                                   pgasim_path(), "page.md", NULL});
+}
+
+static void stale_docs_are_found(void **state)
+{
+    (void)state;
+    write_file("page.md", "```text save=a.scn\npe 0 { print 6 * 7 }\n```\n"
+                          "```console\n$ pgasim run a.scn 2>/dev/null\n41\n```\n"
+                          "```console quiet\n$ pgasim viz a.db -o a.svg\n```\n![a](a.svg)\n");
+    assert_status(refresh("check"), 1);
+    assert_status(refresh("update"), 0);
+    assert_contains(read_file("page.md"), "\n42\n");
+    assert_status(refresh("check"), 0);
+
+    /* Another Graphviz draws the same source differently, but another run is another picture. */
+    SHELL("sed -i 's/font-family/font-face/' a.svg");
+    assert_status(refresh("check"), 0);
+    SHELL("sed -i 's/{ print/{ compute 1us; print/' page.md");
+    assert_contains(refresh("check").err, "a.svg is stale");
+
+    write_file("a.c", "static int present(void)\n{\n    return absent();\n}\n");
+    write_file("page.md", "[`present()`](a.c)\n");
+    assert_status(refresh("check"), 0);
+    write_file("page.md", "[`absent()`](a.c)\n");
+    assert_status(refresh("check"), 1);
+    write_file("page.md", "```console\n$ pgasim run nothing.scn\n```\n");
+    assert_status(refresh("update"), 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FOLDER_TEST(exercises_fail_and_solutions_pass),
+        FOLDER_TEST(shortcuts_earn_nothing),
+        FOLDER_TEST(every_lesson_is_listed_and_copied),
+        FOLDER_TEST(a_copy_never_overwrites),
+        FOLDER_TEST(stale_docs_are_found),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
