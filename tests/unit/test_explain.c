@@ -108,7 +108,12 @@ static void gives_causes(void **state)
     assert_contains(EXPLAIN(), "attaches PE 1's heap");
     RUN_SCENARIO("exchange on-demand\nprotocol hardened\nheap x\n"
                  "pe 0 { parallel { thread { get a = x@1 }; thread { get b = x@1 } } }");
-    assert_contains(EXPLAIN(), "thread 2 sends nothing");
+    assert_contains(EXPLAIN(), "share the request");
+    RUN_LESSON("two-threads");
+    assert_contains(EXPLAIN(), "overwrite the slot");
+    assert_contains(EXPLAIN(), "held the key to PE 1's heap: it has gone into the wrong entry");
+    RUN_LESSON("refusal");
+    assert_contains(EXPLAIN(), "But that entry is all zero");
     RUN_SCENARIO("fault register pe 1\nheap x");
     assert_contains(EXPLAIN(), "PE 1's attempt to register a segment is made to fail");
 }

@@ -16,14 +16,14 @@ static const struct {
     {0},
 };
 
-static void say_look_up(struct teller *teller, const struct call_row *call)
+/* Each is explained once. */
+static void say_purpose(struct teller *teller, const struct call_row *call)
 {
-    if (strcmp(call->key, "own") == 0) {
-        say(teller, " The target is the caller itself, so no other PE's key is needed.");
-    } else if (strcmp(call->key, "hit") == 0 && call->peer >= 0) {
-        say(teller, " Its cache has an entry for ");
-        say_segment(teller, call->peer, call->segment);
-        say(teller, ": a hit, so it need not ask.");
+    for (unsigned i = 0; purposes[i].kind; i++) {
+        if (strcmp(call->kind, purposes[i].kind) != 0 || teller->purposes_told & 1U << i)
+            continue;
+        say(teller, " %s", purposes[i].purpose);
+        teller->purposes_told |= 1U << i;
     }
 }
 
@@ -48,9 +48,7 @@ void tell_call_begin(struct teller *teller, const struct call_row *call)
     if (call->context > 0)
         say(teller, " It uses context %" PRId64 ".", call->context);
     say_look_up(teller, call);
-    for (size_t i = 0; purposes[i].kind; i++)
-        if (strcmp(call->kind, purposes[i].kind) == 0)
-            say(teller, " %s", purposes[i].purpose);
+    say_purpose(teller, call);
 }
 
 static bool has_fetched(const struct call_row *call)
@@ -114,17 +112,9 @@ static const struct {
     {"mutex", "waits for a mutex that is held"},
     {"join", "waits for its threads to end"},
     {"poll", "polls: it reads the same memory again and again, until that changes"},
-    {"cost", "pays the time that setting up a key takes"},
+    {"cost", "sets up a key"},
     {0},
 };
-
-/* A thread that waits for a key without having sent anything shares another thread's request. */
-static bool shares_request(const struct teller *teller, const struct wait_row *wait)
-{
-    const struct call_row *call = chronicle_call(teller->chronicle, wait->op);
-    return strcmp(wait->reason, "key") == 0 && call && call->waits == wait &&
-           (!call->messages || call->messages->seq > wait->seq);
-}
 
 void tell_wait(struct teller *teller, const struct wait_row *wait)
 {
@@ -136,16 +126,14 @@ void tell_wait(struct teller *teller, const struct wait_row *wait)
             length.text);
         say(teller, teller->async_progress ? ". Its asynchronous progress still answers messages."
                                            : ", outside the library, where it runs no progress.");
-    } else if (shares_request(teller, wait)) {
-        say_who(teller, wait->pe, wait->thread);
-        say(teller,
-            " sends nothing: the key has been asked for already, so it waits for that answer.");
     }
     for (size_t i = 0; stalls[i].reason; i++) {
         if (strcmp(wait->reason, stalls[i].reason) != 0)
             continue;
         say_who(teller, wait->pe, wait->thread);
-        say(teller, " %s (%s).", stalls[i].words,
-            wait->end_ns < 0 ? "for the rest of the run" : length.text);
+        say(teller, " %s", stalls[i].words);
+        if (wait->end_ns > wait->start_ns)
+            say(teller, ", which takes %s", length.text);
+        say(teller, ".");
     }
 }

@@ -23,6 +23,12 @@ static const char *keep(struct chronicle *chronicle, const char *string)
     return *string ? (*ARRAY_PUSH(chronicle->strings) = alloc_string(string)) : "";
 }
 
+/* Messages and keys tell the usual path. What they leave untold is a step in place, or a failure. */
+#define DETOURS \
+    "(SELECT t.*, action FROM window_transitions AS t CROSS JOIN rules" \
+    " USING (machine, from_state, event, to_state)" \
+    " WHERE t.from_state = t.to_state OR t.event LIKE '%fail%' OR t.event LIKE '%timeout%')"
+
 struct loader {
     struct chronicle *chronicle;
     const struct chronicle_scope *scope;
@@ -74,6 +80,7 @@ DEFINE_LOADER(calls, call_row, CALL_COLUMNS)
 DEFINE_LOADER(messages, message_row, MESSAGE_COLUMNS)
 DEFINE_LOADER(waits, wait_row, WAIT_COLUMNS)
 DEFINE_LOADER(keys, key_row, KEY_COLUMNS)
+DEFINE_LOADER(detours, transition_row, TRANSITION_COLUMNS)
 DEFINE_LOADER(stores, store_row, STORE_COLUMNS)
 DEFINE_LOADER(marks, mark_row, MARK_COLUMNS)
 DEFINE_LOADER(faults, fault_row, FAULT_COLUMNS)
@@ -231,6 +238,7 @@ void chronicle_load(struct chronicle *chronicle, const struct chronicle_scope *s
     load_messages(&loader, "window_messages", loader.messages.bytes);
     load_waits(&loader, "window_waits", loader.waits.bytes);
     load_keys(&loader, "window_keys", loader.of_call.bytes);
+    load_detours(&loader, DETOURS, loader.of_call.bytes);
     load_stores(&loader, "window_stores", loader.of_call.bytes);
     load_marks(&loader, "window_marks", loader.of_call.bytes);
     load_faults(&loader, "window_faults", "1");
@@ -254,6 +262,7 @@ void chronicle_free(struct chronicle *chronicle)
     free(chronicle->messages.items);
     free(chronicle->waits.items);
     free(chronicle->keys.items);
+    free(chronicle->detours.items);
     free(chronicle->stores.items);
     free(chronicle->marks.items);
     free(chronicle->faults.items);

@@ -23,6 +23,8 @@
 #define KEY_COLUMNS(N, T, E)                                                                      \
     N(id) N(seq) N(time_ns) N(op) N(pe) N(peer) N(segment) N(transport) T(event) N(base)          \
     N(bytes) T(kind) N(context)
+#define TRANSITION_COLUMNS(N, T, E)                                                               \
+    N(id) N(seq) N(time_ns) N(op) N(pe) N(peer) T(machine) T(from_state) T(event) T(action)
 #define STORE_COLUMNS(N, T, E)                                                                    \
     N(id) N(seq) N(time_ns) N(op) N(pe) N(segment) N(offset) N(bytes) N(value) N(line) N(file)
 #define MARK_COLUMNS(N, T, E) N(id) N(seq) N(time_ns) N(op) N(pe) T(kind) N(peer) N(amount)
@@ -54,6 +56,9 @@ struct wait_row {
 };
 struct key_row {
     FIELDS(KEY_COLUMNS)
+};
+struct transition_row {
+    FIELDS(TRANSITION_COLUMNS)
 };
 struct store_row {
     FIELDS(STORE_COLUMNS)
@@ -89,6 +94,7 @@ struct chronicle {
     ARRAY(struct message_row) messages;
     ARRAY(struct wait_row) waits;
     ARRAY(struct key_row) keys;
+    ARRAY(struct transition_row) detours; /* the protocol's steps off its usual path */
     ARRAY(struct store_row) stores;
     ARRAY(struct mark_row) marks;
     ARRAY(struct fault_row) faults;

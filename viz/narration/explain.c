@@ -12,6 +12,7 @@ enum {
     PAGE_COLUMNS = 96,
     TIME_COLUMNS = 11,
     INDENT = TIME_COLUMNS + 2,
+    HANG = 2, /* of a step's further lines */
 
     MAX_WHOLE_STEPS = 150, /* a longer story is shortened */
     MAX_SAMPLE_STEPS = 100,
@@ -33,8 +34,8 @@ static void add_wrapped(struct text *out, const char *sentences)
                                   (length > 4 && sentences[length - 4] == '.')))
             length += 1 + strcspn(sentences + length + 1, " ");
         if (column > INDENT && column + 1 + length > PAGE_COLUMNS) {
-            text_format(out, "\n%*s", INDENT, "");
-            column = INDENT;
+            text_format(out, "\n%*s", INDENT + HANG, "");
+            column = INDENT + HANG;
         } else if (column > INDENT) {
             text_add(out, " ");
             column++;
@@ -51,7 +52,7 @@ static void add_indented(struct text *out, const char *lines)
     for (; *lines; lines++) {
         text_add_bytes(out, lines, 1);
         if (*lines == '\n')
-            text_format(out, "%*s", INDENT, "");
+            text_format(out, "%*s", INDENT + HANG, "");
     }
 }
 

@@ -11,9 +11,8 @@ static const struct {
 } sentences[] = {
     {"register", "registers", ", which makes a key to it", true},
     {"miss", "looks in its mkeys_cache for the key to", ", and finds none: a miss", false},
-    {"publish", "enters a key to",
-     " in its mkeys_cache before it has one. The entry is all zero, yet any look-up would take it "
-     "for a hit",
+    {"publish", "makes an entry for",
+     " in its mkeys_cache before it has the key. The entry is all zero, yet any look-up would take it for a hit",
      false},
     {"unpack", "unpacks the key to", " into its mkeys_cache", true},
     {"computed", "works out the key to",
@@ -38,6 +37,17 @@ static void say_key(struct teller *teller, const struct key_row *key)
     say(teller, " with base 0x%" PRIx64, (uint64_t)key->base);
 }
 
+/* A reply's bytes are the key of its sender, whatever the receiver takes them for. */
+static void say_if_misfiled(struct teller *teller, const struct key_row *key)
+{
+    const struct message_row *reply = activity_of(teller, key->pe)->key_message;
+    if (!reply || reply->op != key->op || (reply->src == key->peer && reply->segment == key->segment))
+        return;
+    say(teller, " But that reply held the key to ");
+    say_segment(teller, reply->src, reply->segment);
+    say(teller, ": it has gone into the wrong entry.");
+}
+
 void tell_key(struct teller *teller, const struct key_row *key)
 {
     if (strcmp(key->event, "bind") == 0 && key->context > 0) {
@@ -56,6 +66,50 @@ void tell_key(struct teller *teller, const struct key_row *key)
         if (strcmp(key->event, "attach") == 0)
             say(teller, " at 0x%" PRIx64, (uint64_t)key->base);
         say(teller, ".");
+    }
+    if (strcmp(key->event, "unpack") == 0)
+        say_if_misfiled(teller, key);
+}
+
+void tell_detour(struct teller *teller, const struct transition_row *transition)
+{
+    say(teller, "In PE %" PRId64 "'s %s machine, '%s' happens in the state '%s': %s.",
+        transition->pe, transition->machine, transition->event, transition->from_state,
+        transition->action);
+}
+
+static const struct key_row **find_zero_entry(struct teller *teller, int64_t pe, int64_t peer,
+                                              int64_t segment)
+{
+    for (size_t i = 0; i < teller->zero_entries.count; i++) {
+        const struct key_row **entry = &teller->zero_entries.items[i];
+        if ((*entry)->pe == pe && (*entry)->peer == peer && (*entry)->segment == segment)
+            return entry;
+    }
+    return NULL;
+}
+
+void follow_key(struct teller *teller, const struct key_row *key)
+{
+    if (strcmp(key->event, "publish") == 0)
+        *ARRAY_PUSH(teller->zero_entries) = key;
+    if (strcmp(key->event, "unpack") != 0)
+        return;
+    const struct key_row **entry = find_zero_entry(teller, key->pe, key->peer, key->segment);
+    if (entry)
+        *entry = teller->zero_entries.items[--teller->zero_entries.count];
+}
+
+void say_look_up(struct teller *teller, const struct call_row *call)
+{
+    if (strcmp(call->key, "own") == 0 && call->peer == call->pe) {
+        say(teller, " The target is the caller itself, so no other PE's key is needed.");
+    } else if (strcmp(call->key, "hit") == 0 && call->peer >= 0) {
+        say(teller, " Its cache has an entry for ");
+        say_segment(teller, call->peer, call->segment);
+        say(teller, ": a hit, so it does not ask.");
+        if (find_zero_entry(teller, call->pe, call->peer, call->segment))
+            say(teller, " But that entry is all zero: no reply has filled it in.");
     }
 }
 

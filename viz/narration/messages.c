@@ -120,11 +120,20 @@ void tell_sent(struct teller *teller, const struct message_row *message)
     }
 }
 
+/* Several transfers may be under way, so each says whose it is. */
+static void say_origin(struct teller *teller, const struct message_row *message)
+{
+    say_message(teller, message);
+    say(teller, " from PE %" PRId64, message->src);
+    if (!message->has_payload && message->op > 0)
+        say(teller, " (op %" PRId64 ")", message->op);
+}
+
 static void say_arrival(struct teller *teller, const struct message_row *message)
 {
     say(teller, "The ");
-    say_message(teller, message);
-    say(teller, " from PE %" PRId64 " reaches PE %" PRId64, message->src, message->dst);
+    say_origin(teller, message);
+    say(teller, " reaches PE %" PRId64, message->dst);
 }
 
 static bool is_open(int64_t end_seq, int64_t seq)
@@ -193,8 +202,8 @@ void tell_handled(struct teller *teller, const struct message_row *message)
         say(teller, "PE %" PRId64 " ", message->dst);
         say_why_handled(teller, message);
         say(teller, ", and at last handles the ");
-        say_message(teller, message);
-        say(teller, " from PE %" PRId64 ".", message->src);
+        say_origin(teller, message);
+        say(teller, ".");
     } else if (request && strcmp(message->channel, "rdma") == 0) {
         say_arrival(teller, message);
         say(teller,

@@ -15,6 +15,7 @@ enum moment_kind {
     MESSAGE_ARRIVES,
     MESSAGE_IS_HANDLED,
     KEY_CHANGES,
+    PROTOCOL_DETOURS,
     STORE_LANDS,
     MARK_IS_MADE,
     FAULT_STRIKES,
@@ -35,6 +36,7 @@ static const struct {
     [MESSAGE_ARRIVES] = {"message", TOPIC_MESSAGE},
     [MESSAGE_IS_HANDLED] = {"message", TOPIC_MESSAGE},
     [KEY_CHANGES] = {"key", TOPIC_KEY},
+    [PROTOCOL_DETOURS] = {"transition", TOPIC_KEY},
     [STORE_LANDS] = {"store", TOPIC_MEMORY},
     [MARK_IS_MADE] = {"mark", TOPIC_MESSAGE},
     [FAULT_STRIKES] = {"fault", TOPIC_FAULT},
@@ -81,6 +83,8 @@ static moments list_moments(const struct chronicle *chronicle)
     ADD_MOMENTS(MESSAGE_IS_HANDLED, messages,
                 row->handled_seq, row->handled_ns, row->dst, row->src, row->op, -1, -1)
     ADD_MOMENTS(KEY_CHANGES, keys, row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
+    ADD_MOMENTS(PROTOCOL_DETOURS, detours,
+                row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
     ADD_MOMENTS(STORE_LANDS, stores,
                 row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)
     ADD_MOMENTS(MARK_IS_MADE, marks, row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
@@ -123,6 +127,7 @@ static void tell_moment(struct teller *teller, const struct moment *moment)
     case MESSAGE_ARRIVES:    tell_delivered(teller, moment->row); break;
     case MESSAGE_IS_HANDLED: tell_handled(teller, moment->row); break;
     case KEY_CHANGES:        tell_key(teller, moment->row); break;
+    case PROTOCOL_DETOURS:   tell_detour(teller, moment->row); break;
     case STORE_LANDS:        tell_store(teller, moment->row); break;
     case MARK_IS_MADE:       tell_mark(teller, moment->row); break;
     case FAULT_STRIKES:      tell_fault(teller, moment->row); break;
@@ -139,6 +144,10 @@ static void follow_activity(struct teller *teller, const struct moment *moment)
         activity->call = moment->row;
     else if (moment->kind == WAIT_BEGINS && moment->op <= 0)
         activity->pause = moment->row;
+    else if (moment->kind == MESSAGE_IS_HANDLED && ((const struct message_row *)moment->row)->has_payload)
+        activity->key_message = moment->row;
+    else if (moment->kind == KEY_CHANGES)
+        follow_key(teller, moment->row);
     else if (moment->kind == FAULT_STRIKES)
         activity->crashed |= strcmp(((const struct fault_row *)moment->row)->kind, "crash") == 0;
 }
@@ -241,12 +250,14 @@ void narration_tell(struct narration *narration, step_filter *wanted, void *cont
     if (selection->folds_start && selection->window.from_ns == 0)
         tell_phase(narration, &teller, 0, 0, tell_start_up);
     tell_moments(narration, &teller, wanted, context);
-    if (!narration->scope.op && chronicle->last_seq == INT64_MAX &&
+    bool ends_in_finding = narration->steps.count && narration->steps.items[narration->steps.count - 1].topic == TOPIC_FINDING;
+    if (!narration->scope.op && !ends_in_finding && chronicle->last_seq == INT64_MAX &&
         selection->window.from_ns <= chronicle->end_ns &&
         selection->window.to_ns >= chronicle->end_ns)
         tell_phase(narration, &teller, INT64_MAX, chronicle->end_ns, tell_end);
     text_free(&teller.text);
     free(teller.activities);
+    free(teller.zero_entries.items);
 }
 
 bool narration_load(struct narration *narration, struct trace *trace,

@@ -30,7 +30,7 @@ void tell_start_up(struct teller *teller)
             messages, unpacked);
     else if (teller->selection->pe_count > 1)
         say(teller, " None is handed out, so no PE has a key to another yet.");
-    say(teller, " This takes %s.", format_time((uint64_t)end_ns).text);
+    say(teller, " The last PE is ready at %s.", format_time((uint64_t)end_ns).text);
 }
 
 void tell_end(struct teller *teller)

@@ -12,6 +12,7 @@
 struct activity {
     const struct call_row *call;
     const struct wait_row *pause; /* a wait outside the library */
+    const struct message_row *key_message; /* the last that it handled */
     bool crashed;
 };
 
@@ -19,6 +20,8 @@ struct teller {
     const struct chronicle *chronicle;
     const struct selection *selection;
     struct activity *activities; /* by PE */
+    ARRAY(const struct key_row *) zero_entries; /* published, and not yet filled in */
+    unsigned purposes_told;                     /* a bit for each kind of call */
     bool async_progress;
 
     struct step step; /* of the event in hand */
@@ -51,6 +54,11 @@ void tell_handled(struct teller *teller, const struct message_row *message);
 
 /* keys.c */
 void tell_key(struct teller *teller, const struct key_row *key);
+void tell_detour(struct teller *teller, const struct transition_row *transition);
+/* Must see every key event, told or not. */
+void follow_key(struct teller *teller, const struct key_row *key);
+/* What the call's look-up found, unless that is a miss, which is an event of its own. */
+void say_look_up(struct teller *teller, const struct call_row *call);
 /* The address arithmetic of a call, if the trace has its result. */
 void say_translation(struct teller *teller, const struct call_row *call);
 

@@ -115,10 +115,14 @@ function makeObjectRow(pe, object, stores, moment) {
  */
 export function makeMemoryRows(pe, moment) {
     const { time_ns, topic } = moment.step;
+    // What a scenario declares is there from the first step on. The runtime's own objects are shown
+    // only if they are used.
+    const declared_ns = topic === "phase" && !isProgram ? run.steps[1]?.time_ns : 0;
     const live = [...storesByObject(pe)].filter(
-        ([object]) =>
-            (object.created_ns <= time_ns || (topic === "phase" && !isProgram && object.freed_ns === null)) &&
-            (object.freed_ns === null || object.freed_ns >= time_ns),
+        ([object, stores]) =>
+            object.created_ns <= Math.max(time_ns, declared_ns ?? 0) &&
+            (object.freed_ns === null || object.freed_ns >= time_ns) &&
+            (!object.is_private || stores.length > 0),
     );
     /** @param {Store[]} stores */
     const recency = (stores) => stores[countUntil(stores, moment.until) - 1]?.seq ?? -1;

@@ -14,7 +14,7 @@ import { byId } from "./dom.js";
  * @typedef {{seq: number, end_seq: number | null, pe: number, thread: number, file: number | null,
  *     line: number | null, call: string | null, wait: string | null}} Position
  * @typedef {{name: string, segment: number, offset: number, bytes: number, created_ns: number,
- *     freed_ns: number | null}} NamedObject
+ *     freed_ns: number | null, is_private: number}} NamedObject
  * @typedef {{id: number, machine: string, from_state: string, event: string, action: string,
  *     to_state: string}} Rule
  * @typedef {{message: number, offset: number, bytes: number, name: string, value: string | null,

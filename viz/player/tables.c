@@ -32,7 +32,8 @@ static const struct {
     {"sources",
      "SELECT id, path, replace(text, char(13) || char(10), char(10)) AS text FROM sources"},
     {"segments", "SELECT pe, segment, kind, base FROM segments"},
-    {"objects", "SELECT name, segment, offset, bytes, created_ns, freed_ns FROM objects"
+    {"objects", "SELECT name, segment, offset, bytes, created_ns, freed_ns, offset >= (SELECT user_bytes FROM segments AS s"
+ " WHERE s.pe = 0 AND s.segment = objects.segment) AS is_private FROM objects"
                 " WHERE segment IS NOT NULL LIMIT 10000"},
     {"rules", "SELECT id, machine, from_state, event, action, to_state FROM rules ORDER BY id"},
     {"keys", "SELECT at AS seq, pe, peer, segment, transport, event, base, bytes, kind"

@@ -46,15 +46,27 @@ function addGrips(graph) {
     }
 }
 
+/**
+ * Where the events end, in the picture's units. The legend below them is never veiled.
+ * @param {SVGSVGElement} picture
+ */
+function endOfEvents(picture) {
+    const frame = picture.getBoundingClientRect();
+    let bottom = frame.top;
+    for (const shape of picture.querySelectorAll("g[class*='-']"))
+        bottom = Math.max(bottom, shape.getBoundingClientRect().bottom);
+    return ((bottom - frame.top) * picture.viewBox.baseVal.width) / (frame.width || 1) + 2;
+}
+
 /** @param {number} index */
 function loadPart(index) {
     /** @type {{svg: string, anchors: [number, number][]}} */
     const part = JSON.parse(timelineParts[index].script.textContent ?? "");
     const picture = parsePicture(part.svg);
     const graph = /** @type {SVGGElement} */ (picture.querySelector("g"));
-    const { width, height } = picture.viewBox.baseVal;
+    const { width } = picture.viewBox.baseVal;
     addGrips(graph);
-    const veil = makeShape("rect", { class: "veil", width, height });
+    const veil = makeShape("rect", { class: "veil", width });
     const cursor = makeShape("line", { class: "cursor", x2: width });
     const spotlight = makeShape("g", {
         class: "spotlight",
@@ -63,18 +75,18 @@ function loadPart(index) {
     picture.append(veil, cursor, spotlight);
 
     // It fills the panel, unless its type would be too small or too large.
-    const size = `width: clamp(${width / 23}em, 100%, ${width / 13}em)`;
-    picture.setAttribute("style", size);
+    const size = `clamp(${width / 31}em, 100%, ${width / 15}em)`;
+    picture.style.width = size;
     byId("timeline").replaceChildren(picture);
     const heading = makeHeading(picture, graph);
-    heading.setAttribute("style", `${size}; z-index: 1`);
+    heading.style.width = size;
+    picture.style.marginTop = `calc(${-HEADING_HEIGHT / width} * ${size})`;
     picture.before(heading);
-    picture.style.marginTop = `calc(${-HEADING_HEIGHT / width} * ${size.slice("width: ".length)})`;
 
     // Within one instant the PEs take turns, but the veil should only ever move down.
     let lowest = 0;
     const anchors = part.anchors.map(([seq, y]) => ({ seq, y: (lowest = Math.max(lowest, y)) }));
-    return { index, graph, veil, cursor, spotlight, anchors, height };
+    return { index, graph, veil, cursor, spotlight, anchors, end: endOfEvents(picture) };
 }
 
 /** @type {ReturnType<typeof loadPart> | undefined} */
@@ -93,13 +105,14 @@ function keepInSightSideways(spotlight) {
 export function showTimeline({ step }) {
     const index = Math.max(0, countUntil(timelineParts, step.seq) - 1);
     if (shownPart?.index !== index) shownPart = loadPart(index);
-    const { graph, veil, cursor, spotlight, anchors, height } = shownPart;
+    const { graph, veil, cursor, spotlight, anchors, end } = shownPart;
     byId("timeline-part").textContent =
         timelineParts.length > 1 ? `part ${index + 1} of ${timelineParts.length}` : "";
 
     const isOver = step.seq === Number.MAX_SAFE_INTEGER;
     const y = (latest(anchors, step.seq)?.y ?? (anchors[0]?.y ?? HEADING_HEIGHT) - 22) + 10;
-    veil.setAttribute("y", String(isOver ? height : y));
+    veil.setAttribute("y", String(y));
+    veil.setAttribute("height", String(isOver ? 0 : Math.max(0, end - y)));
     cursor.setAttribute("transform", `translate(0 ${y})`);
     cursor.setAttribute("opacity", isOver ? "0" : "1");
     const shapes = step.row ? [...graph.getElementsByClassName(step.row)] : [];
