@@ -7,10 +7,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     MAX_FINDINGS_SHOWN = 10,
-    MAX_SOURCE_BYTES = 160
+    MAX_SOURCE_BYTES = 160,
+    LARGE_TRACE_BYTES = 100 << 20
 };
 
 static void print_source_line(const struct source *source, int line)
@@ -116,6 +118,10 @@ void report_run(const struct recording *recording)
 
 void report_trace(const char *trace_path)
 {
+    struct stat status;
+    if (stat(trace_path, &status) == 0 && status.st_size >= LARGE_TRACE_BYTES)
+        terminal_print(stderr, STYLE_WARNING, "  the trace takes %s; --no-trace writes none\n",
+                       format_size(status.st_size).text);
     char *picture_path = path_with_ending(trace_path, ".svg");
     struct text trace = {0}, picture = {0};
     quote_shell_path(&trace, trace_path);
