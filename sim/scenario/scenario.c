@@ -14,6 +14,13 @@ static struct script *read_script(const char *path, struct problem *problem)
     if (file_read(path, MAX_FILE_BYTES, &content, problem))
         script = script_parse(path, text_string(&content), content.length, problem);
     text_free(&content);
+    /* More likely a failed save than a job that is meant to do nothing. */
+    if (script && script->text[strspn(script->text, " \t\n")] == '\0') {
+        problem_set(problem, STATUS_BAD_INPUT,
+                    "%s is empty; `pgasim lessons` has scenarios to start from", path);
+        script_free(script);
+        return NULL;
+    }
     return script;
 }
 

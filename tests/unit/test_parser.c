@@ -177,13 +177,16 @@ static void nesting_is_limited_but_length_is_not(void **state)
         "1\n");
 }
 
-static void binary_files_are_named_as_such(void **state)
+static void binary_and_empty_files_are_named_as_such(void **state)
 {
     (void)state;
     struct problem problem = {0};
     assert_null(
         scenario_load_text("t.scn", "\xff\xfep\0e\0s\0", 8, &(struct load_options){0}, &problem));
     assert_contains(problem.message, "UTF-16");
+    struct ran ran = RUN_SCENARIO("\r\n");
+    assert_status(ran, 2);
+    assert_contains(ran.err, "test.scn is empty");
 }
 
 static void blocks_of_absent_pes_drop_out_under_an_override(void **state)
@@ -280,7 +283,7 @@ int main(void)
         FOLDER_TEST(a_long_line_is_clipped_around_the_column),
         FOLDER_TEST(mistakes_get_advice),
         FOLDER_TEST(nesting_is_limited_but_length_is_not),
-        FOLDER_TEST(binary_files_are_named_as_such),
+        FOLDER_TEST(binary_and_empty_files_are_named_as_such),
         FOLDER_TEST(blocks_of_absent_pes_drop_out_under_an_override),
         FOLDER_TEST(a_variant_adds_settings_and_replaces_expectations),
         FOLDER_TEST(a_key_overrules_the_submission),
