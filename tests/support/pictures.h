@@ -1,0 +1,21 @@
+/* Judging pictures: by their geometry as Graphviz measures it, and by the text that they show. */
+#ifndef TESTS_SUPPORT_PICTURES_H
+#define TESTS_SUPPORT_PICTURES_H
+
+#include "tests/support/harness.h"
+
+/* What `pgasim viz test.db ...` prints; it must succeed. */
+#define VIZ(...) picture_output(PGASIM("viz", "test.db", ##__VA_ARGS__))
+/* What it writes to a file. */
+#define VIZ_FILE(path, ...) (VIZ("-o", path, ##__VA_ARGS__), read_file(path))
+const char *picture_output(struct ran ran);
+
+/* Returns how many labels the DOT file has. */
+size_t assert_labels_apart(const char *dot_path);
+
+/* Fails unless the SVG is well formed. Returns what its text elements say, one a line. */
+const char *svg_shown_text(const char *svg);
+
+size_t count_occurrences(const char *text, const char *part);
+
+#endif
