@@ -167,7 +167,7 @@ static void draw_rule(struct text *dot, size_t number, struct machine_rules mach
     graph_add_paragraph(dot, (struct font){14, taken ? BLUE : GREY, .bold = true}, 220,
                         text_string(&event));
     if (*rule->action && !bare)
-        graph_add_paragraph(dot, (struct font){.size = 12, .colour = taken ? INK : GREY}, 190,
+        graph_add_paragraph(dot, (struct font){.size = 12, .colour = taken ? INK : GREY}, 130,
                             rule->action);
     graph_end_label(dot);
     text_add(dot, "]\n");
@@ -202,7 +202,8 @@ void states_draw(struct trace *trace, const struct view_options *options, struct
     text_add(&tables.summary, " Solid arrows were taken, dashed ones were not.");
     graph_begin(dot, options->bare ? NULL : text_string(&tables.title),
                 text_string(&tables.summary));
-    text_add(dot, "rankdir=LR nodesep=0.25 ranksep=0.3\n");
+    /* From left to right, Graphviz leaves a loop's label only room enough for a word. */
+    text_format(dot, "rankdir=%s nodesep=0.25 ranksep=0.3\n", options->bare ? "LR" : "TB");
     for (size_t i = 0; i < tables.rules.count;) {
         struct machine_rules machine = machine_at(&tables, i);
         draw_machine(dot, i, machine, options->bare);

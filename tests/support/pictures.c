@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *picture_output(struct ran ran)
+const char *picture_viz(const char *const *words)
 {
+    struct ran ran = run_program(NULL, words);
     assert_status(ran, 0);
     return ran.out;
 }
@@ -60,9 +61,9 @@ size_t assert_labels_apart(const char *dot_path)
 /* Adds one character of XML text, and returns what follows it. */
 static const char *read_character(const char *xml, struct text *text)
 {
-    static const char *const entities[][2] = {
-        {"&amp;", "&"}, {"&lt;", "<"},  {"&gt;", ">"},   {"&quot;", "\""},
-        {"&#39;", "'"}, {"&#45;", "-"}, {"&#160;", " "}, {"&#10;", "\n"}};
+    static const char *const entities[][2] = {{"&amp;", "&"},   {"&lt;", "<"},  {"&gt;", ">"},
+                                              {"&quot;", "\""}, {"&#39;", "'"}, {"&#45;", "-"},
+                                              {"&#160;", " "},  {"&#10;", "\n"}};
     for (size_t i = 0; i < sizeof entities / sizeof *entities; i++)
         if (strncmp(xml, entities[i][0], strlen(entities[i][0])) == 0) {
             text_add(text, entities[i][1]);

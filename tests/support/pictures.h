@@ -5,10 +5,15 @@
 #include "tests/support/harness.h"
 
 /* What `pgasim viz test.db ...` prints; it must succeed. */
-#define VIZ(...) picture_output(PGASIM("viz", "test.db", ##__VA_ARGS__))
+#define VIZ(...) \
+    picture_viz((const char *const[MAX_VIZ_WORDS]){pgasim_path(), "viz", "test.db", __VA_ARGS__})
 /* What it writes to a file. */
 #define VIZ_FILE(path, ...) (VIZ("-o", path, ##__VA_ARGS__), read_file(path))
-const char *picture_output(struct ran ran);
+
+enum {
+    MAX_VIZ_WORDS = 16
+};
+const char *picture_viz(const char *const *words);
 
 /* Returns how many labels the DOT file has. */
 size_t assert_labels_apart(const char *dot_path);

@@ -22,8 +22,8 @@ static void states_mark_what_the_run_took(void **state)
     assert_contains(VIZ("--view", "states"),
                     formatted("took %" PRId64 " of %" PRId64 " transitions", taken, rules));
     const char *svg = VIZ_FILE("a.svg", "--view", "states");
+    assert_int_equal(count_occurrences(svg, "id=\"rule&#45;"), rules);
     assert_int_equal(count_occurrences(svg, "class=\"edge taken\""), taken);
-    assert_int_equal(count_occurrences(svg, "class=\"edge untaken\""), rules - taken);
     assert_contains(svg, "id=\"state&#45;cache&#45;cached\" class=\"node taken\"");
     assert_contains(svg, "id=\"state&#45;cache&#45;poisoned\" class=\"node untaken\"");
     assert_lacks(VIZ("--view", "states", "--machine", "cache"), "responder");
@@ -106,8 +106,8 @@ static int64_t count_events(const char *condition)
 static void perfetto_pairs_every_flow(void **state)
 {
     (void)state;
-    assert_status(RUN_SCENARIO(formatted("protocol hardened\nfault drop rkey_req nth 1\n%s", one_get)),
-                  0);
+    assert_status(
+        RUN_SCENARIO(formatted("protocol hardened\nfault drop rkey_req nth 1\n%s", one_get)), 0);
     VIZ("-o", "a.json");
     int64_t delivered = query_integer("test.db", "SELECT count(delivered_ns) FROM messages");
     assert_int_equal(count_events("value ->> 'ph' = 's'"), delivered);
@@ -135,7 +135,9 @@ static void hostile_text_stays_text(void **state)
     assert_int_equal(count_events("value ->> 'name' GLOB '\"\\N &lt; &x; </script> ключ*'"), 2);
 
     const char *endless = formatted("%04000d", 0);
-    assert_status(RUN_SCENARIO(formatted("pe 0 { print \"%s\", \"%s\", \"%s\", \"%s\", \"%s\" }\n", endless, endless, endless, endless, endless)), 0);
+    assert_status(RUN_SCENARIO(formatted("pe 0 { print \"%s\", \"%s\", \"%s\", \"%s\", \"%s\" }\n",
+                                         endless, endless, endless, endless, endless)),
+                  0);
     assert_contains(svg_shown_text(VIZ_FILE("a.svg")), "prints");
 }
 

@@ -122,7 +122,7 @@ void canvas_line(struct canvas *canvas, struct point from, struct point to, stru
 
 struct area label_area(struct label label)
 {
-    double width = font_width(label.font, label.text);
+    double width = font_width(label.font, label.text) + 2 * label.padding;
     double left = label.at.x - width * label.alignment / ALIGN_RIGHT;
     return (struct area){left, label.at.y, left + width,
                          label.at.y + font_height(label.font, label.text)};
@@ -159,9 +159,8 @@ static void add_text_line(struct canvas *canvas, struct label line)
         [ALIGN_LEFT] = "\\l\"", [ALIGN_CENTRE] = "\"", [ALIGN_RIGHT] = "\\r\""};
     struct text *dot = &canvas->shapes;
     struct area area = label_area(line);
-    /* Graphviz rounds sizes to whole points, which must not make neighbours touch. */
-    area.top++;
-    area.bottom--;
+    /* Graphviz sets text a little high, and its rounding must not make neighbours touch. */
+    area.top += 2;
     begin_node(canvas, area);
     text_add(dot, " label=");
     dot_add_string(dot, line.text);

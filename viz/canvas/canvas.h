@@ -47,6 +47,7 @@ struct label {
     struct point at; /* the top of its left edge, middle or right edge */
     enum alignment alignment;
     const char *fill; /* or NULL */
+    double padding;   /* on each side of a centred label */
 };
 
 typedef ARRAY(struct area) area_list;

@@ -5,7 +5,7 @@ enum {
     LINE_LENGTH = 36,
     SHAPE_SIZE = 12,
     SAMPLE_GAP = 7,
-    ENTRY_GAP = 12
+    ENTRY_GAP = 14
 };
 
 static const struct font legend_font = {.size = 13, .colour = INK};

@@ -11,7 +11,7 @@
 #define MIST "#dde1e7"
 #define PAPER "#f3f5f8"
 #define WHITE "#ffffff"
-#define VEIL "#ffffffd8" /* behind a label that lines may cross */
+#define VEIL "#f9fafce0" /* behind a label that lines may cross */
 
 #define BLUE "#0069a8"
 #define GREEN "#007a5a"

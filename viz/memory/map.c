@@ -31,7 +31,9 @@ static struct map_row *add_row(const struct survey *survey, enum map_row_kind ki
     return row;
 }
 
-static void add_objects(const struct survey *survey, int64_t segment, uint64_t base)
+/* Leaves out what the runtime keeps beyond `user_bytes`. */
+static void add_objects(const struct survey *survey, int64_t segment, uint64_t base,
+                        int64_t user_bytes)
 {
     enum {
         NAME,
@@ -46,8 +48,8 @@ static void add_objects(const struct survey *survey, int64_t segment, uint64_t b
         "SELECT name, offset, bytes, freed_ns IS NOT NULL AND NOT ?5, segment = ?2 AND alive AND"
         " ?3 BETWEEN offset AND offset + bytes - 1 FROM (SELECT *, ?4 BETWEEN created_ns AND"
         " coalesce(freed_ns, ?4) AS alive FROM objects) WHERE coalesce(segment, -1) = ?1"
-        " AND (alive OR NOT ?5) ORDER BY offset, id",
-        segment, operand.segment, operand.offset, operand.time_ns, survey->at_one_time);
+        " AND (alive OR NOT ?5) AND (offset < ?6 OR ?6 <= 0) ORDER BY offset, id",
+        segment, operand.segment, operand.offset, operand.time_ns, survey->at_one_time, user_bytes);
     int64_t left_out = 0;
     bool has_operand = false;
     for (int shown = 0; rows_next(&rows); shown++) {
@@ -89,7 +91,7 @@ static void add_segments(const struct survey *survey)
         row->address = format_address(base);
         name_segment(&row->words, survey->trace, survey->space->pe, segment);
         text_format(&row->words, ", %s", format_size(size_bytes).text);
-        add_objects(survey, segment, base);
+        add_objects(survey, segment, base, (int64_t)user_bytes);
         if (user_bytes > 0 && user_bytes < size_bytes) {
             row = add_row(survey, MAP_REMARK, segment);
             row->address = format_address(base + user_bytes);
@@ -99,7 +101,7 @@ static void add_segments(const struct survey *survey)
     }
     if (TRACE_INTEGER(survey->trace, "SELECT id FROM objects WHERE segment IS NULL") >= 0) {
         text_add(&add_row(survey, MAP_PRIVATE, -1)->words, "not symmetric");
-        add_objects(survey, -1, 0);
+        add_objects(survey, -1, 0, 0);
     }
 }
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    SPACE_WIDTH = 340,
+    SPACE_WIDTH = 360,
     SPACE_GAP = 24,
     ARROW_GAP = 76, /* between the translation's two PEs */
     ADDRESS_WIDTH = 138,

@@ -92,8 +92,9 @@ static bool read_call(struct translation *translation, struct trace *trace, int6
 static bool make_example(struct translation *translation, const struct selection *selection,
                          struct addresses *addresses)
 {
-    struct rows rows = TRACE_SELECT(selection->trace, "SELECT segment, offset, created_ns"
-                                                      " FROM objects WHERE segment IS NOT NULL");
+    struct rows rows =
+        TRACE_SELECT(selection->trace, "SELECT segment, offset, created_ns"
+                                       " FROM objects WHERE segment IS NOT NULL ORDER BY offset");
     if (!rows_next(&rows))
         return false;
     const pe_list *asked = &selection->pes;

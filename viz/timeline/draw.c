@@ -105,21 +105,11 @@ static bool draw_axis(struct canvas *canvas, const struct layout *layout)
     return has_jump;
 }
 
-static double lifeline_end(const struct layout *layout, const struct column *column)
-{
-    for (size_t i = 0; i < layout->timeline->items.count; i++) {
-        const struct item *item = &layout->timeline->items.items[i];
-        if (item->fatal && layout_column(layout, item->pe) == column)
-            return layout->places[i].y[PHASE_START];
-    }
-    return layout->bottom;
-}
-
 static void draw_lifelines(struct canvas *canvas, const struct layout *layout)
 {
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];
-        double end = lifeline_end(layout, column);
+        double end = fmin(column->end_y, layout->bottom);
         for (int lane = 0; lane < column->lane_count; lane++)
             canvas_line(canvas, (struct point){lane_x(column, lane), layout->top},
                         (struct point){lane_x(column, lane), end},
@@ -138,7 +128,7 @@ static void draw_footer(struct canvas *canvas, const struct layout *layout, cons
                        appearance->paint.fill ? &appearance->paint : NULL, appearance->meaning);
     }
     legend_add(&legend, NULL, &(struct paint){.fill = PAPER, .border = MIST},
-               has_jump ? "one instant; // shortens a long gap" : "one instant");
+               has_jump ? "one instant; // cuts a long gap" : "one instant");
     if (!layout->timeline->bare && layout->timeline->advice.length > 0)
         canvas_paragraph(canvas,
                          (struct label){.text = text_string(&layout->timeline->advice),

@@ -50,6 +50,7 @@ struct item {
     char *detail;             /* printable or NULL: more about its start, where there is room */
     char *caption;            /* a note's or a finding's whole text */
     bool lost, unhandled;     /* of a message */
+    bool fetches;             /* a call ends with a value */
     bool inward;              /* a local copy reads from the peer */
     bool fatal;               /* a fault silences the PE */
     bool folded;              /* a call stands for a shut-down that is not shown */

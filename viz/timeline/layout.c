@@ -7,7 +7,7 @@
 enum {
     MIN_WIDTH = 720,
     MAX_LABEL_LINES = 3,
-    MAX_CAPTION_WIDTH = 1000,
+    MAX_CAPTION_WIDTH = 1400,
     MAX_CAPTION_LINES = 16,
     ARROW_CLEARANCE = 7,
     USUAL_GAP = 34,
@@ -15,8 +15,12 @@ enum {
     MAX_GAP = 104
 };
 
-struct font item_font(const struct item *item)
+struct font item_font(const struct item *item, enum phase phase)
 {
+    if (item->kind == ITEM_OP && phase == PHASE_END && !item->fetches)
+        return (struct font){.size = 13, .colour = INK};
+    if (item->kind == ITEM_MESSAGE)
+        return (struct font){.size = 14, .colour = appearances[LOOK_UNHANDLED].ink};
     bool is_minor = item->kind == ITEM_WAIT || item->look == LOOK_ASIDE;
     return (struct font){.size = is_minor ? 13 : 15,
                          .colour = appearances[item->look].ink,
@@ -58,10 +62,10 @@ static void wrap_rows(struct layout *layout)
         bool has_row = needs_row(moment) && moment_pe(moment) != NOBODY;
         if (!has_row && !(item->kind == ITEM_WAIT && moment->phase == PHASE_START))
             continue;
-        font_wrap(item_font(item), item->words[moment->phase], max_width, MAX_LABEL_LINES, &lines);
+        struct font font = item_font(item, moment->phase);
+        font_wrap(font, item->words[moment->phase], max_width, MAX_LABEL_LINES, &lines);
         struct column *column = layout_column(layout, moment_pe(moment));
-        column->label_width =
-            fmax(column->label_width, font_width(item_font(item), text_string(&lines)));
+        column->label_width = fmax(column->label_width, font_width(font, text_string(&lines)));
         if (has_row)
             layout_place(layout, item)->row[moment->phase] = alloc_string(text_string(&lines));
     }
@@ -78,7 +82,7 @@ static void use_lane(struct layout *layout, int pe, int thread)
 /* The first PE's labels lie to its left, so that between two PEs there are only arrows. */
 static void space_columns(struct layout *layout)
 {
-    double arrow_room = layout->column_count <= 2 ? 290 : layout->column_count == 3 ? 200 : 130;
+    double arrow_room = layout->column_count <= 2 ? 290 : layout->column_count <= 4 ? 200 : 150;
     double x = CAPTION_LEFT;
     for (size_t i = 0; i < layout->column_count; i++) {
         struct column *column = &layout->columns[i];
@@ -87,7 +91,7 @@ static void space_columns(struct layout *layout)
         column->side = i == 0 && !is_last ? -1 : 1;
         column->x = column->side < 0 ? x + fmax(width, 50) : x + (i == 0 ? 50 : 0);
         if (is_last)
-            x = column->x + fmax(width, 60);
+            x = column->x + fmax(width, 60) + CAPTION_LEFT - AXIS_X;
         else
             x = column->x + fmax(arrow_room, column->side < 0 ? 0 : width + 2 * BAR_HALF_WIDTH);
     }
@@ -101,7 +105,7 @@ struct layout layout_across(const struct timeline *timeline)
     layout.columns = alloc_zeroed(timeline->pes.count + 1, sizeof *layout.columns);
     layout.places = alloc_zeroed(timeline->items.count + 1, sizeof *layout.places);
     for (size_t i = 0; i <= timeline->pes.count; i++)
-        layout.columns[i].lane_count = 1;
+        layout.columns[i] = (struct column){.lane_count = 1, .end_y = INFINITY};
     for (size_t i = 0; i < timeline->items.count; i++) {
         const struct item *item = &timeline->items.items[i];
         use_lane(&layout, item->pe, item->thread);
@@ -183,8 +187,8 @@ static void place_moment(struct filling *filling, const struct moment *moment)
     const char *row = place->row[moment->phase];
     if (row) {
         cursor->last = cursor->next + ROW_HEIGHT / 2.0;
-        cursor->next +=
-            ROW_HEIGHT + font_height(item_font(item), row) - font_line_height(item_font(item));
+        struct font font = item_font(item, moment->phase);
+        cursor->next += ROW_HEIGHT + font_height(font, row) - font_line_height(font);
     } else if (item->kind == ITEM_MESSAGE) {
         (moment->phase == PHASE_START ? place_departure : place_arrival)(filling, item);
     }
@@ -194,6 +198,10 @@ static void place_moment(struct filling *filling, const struct moment *moment)
         struct cursor *peer = cursor_of(filling, item->peer);
         peer->next = fmax(peer->next, place->y[PHASE_END] - ROW_HEIGHT / 2.0);
     }
+    if (item->fatal)
+        layout_column(layout, item->pe)->end_y = cursor->last;
+    if (item->lost)
+        layout->bottom = fmax(layout->bottom, cursor->last + STUB_HEIGHT + ARROW_CLEARANCE);
     layout->bottom = fmax(layout->bottom, fmax(cursor->next, cursor->last + ROW_HEIGHT / 2.0));
 }
 
@@ -282,34 +290,25 @@ static int compare_times(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* The median step from one instant to the next. */
-static double usual_step_ns(const struct timeline *timeline)
+/* The time that gets the usual gap: the median flight of a message, or else the median step. */
+static double usual_time_ns(const struct timeline *timeline)
 {
-    ARRAY(int64_t) steps = {0};
-    const struct moment *moments = timeline->moments.items;
-    for (size_t i = 1; i < timeline->moments.count; i++)
-        if (moments[i].at.time_ns > moments[i - 1].at.time_ns)
-            *ARRAY_PUSH(steps) = moments[i].at.time_ns - moments[i - 1].at.time_ns;
-    if (steps.count == 0)
-        return 1;
-    qsort(steps.items, steps.count, sizeof *steps.items, compare_times);
-    int64_t median = steps.items[(steps.count - 1) / 2];
-    free(steps.items);
-    return (double)median;
-}
-
-/* Where instants come thick and fast, as with jitter, an arrow spans many and needs less room. */
-static double usual_gap(const struct layout *layout, double step_ns)
-{
-    const struct timeline *timeline = layout->timeline;
-    double shortest_ns = INFINITY;
+    ARRAY(int64_t) times = {0};
     for (size_t i = 0; i < timeline->items.count; i++) {
-        const struct stamp *at = timeline->items.items[i].at;
-        if (timeline->items.items[i].kind == ITEM_MESSAGE && at[PHASE_END].seq != NEVER)
-            shortest_ns = fmin(shortest_ns, (double)(at[PHASE_END].time_ns - at->time_ns));
+        const struct item *item = &timeline->items.items[i];
+        if (item->kind == ITEM_MESSAGE && item->at[PHASE_END].time_ns > item->at->time_ns)
+            *ARRAY_PUSH(times) = item->at[PHASE_END].time_ns - item->at->time_ns;
     }
-    double gap = USUAL_GAP + fmin(16, 3 * ((double)layout->column_count - 2));
-    return isfinite(shortest_ns) && shortest_ns > step_ns ? gap * step_ns / shortest_ns : gap;
+    const struct moment *moments = timeline->moments.items;
+    for (size_t i = times.count > 0 ? timeline->moments.count : 1; i < timeline->moments.count; i++)
+        if (moments[i].at.time_ns > moments[i - 1].at.time_ns)
+            *ARRAY_PUSH(times) = moments[i].at.time_ns - moments[i - 1].at.time_ns;
+    if (times.count == 0)
+        return 1;
+    qsort(times.items, times.count, sizeof *times.items, compare_times);
+    int64_t median = times.items[(times.count - 1) / 2];
+    free(times.items);
+    return (double)median;
 }
 
 void layout_down(struct layout *layout, double top)
@@ -318,8 +317,9 @@ void layout_down(struct layout *layout, double top)
     const struct moment *moments = timeline->moments.items;
     struct filling filling = {layout, alloc_zeroed(timeline->pes.count + 1, sizeof(struct cursor)),
                               alloc_zeroed(timeline->moments.count + 1, sizeof(int))};
-    double step_ns = usual_step_ns(timeline);
-    double points_per_ns = usual_gap(layout, step_ns) / step_ns;
+    /* Wider pictures need more height for their arrows to slope. */
+    double usual_gap = USUAL_GAP + fmin(16, 3 * ((double)layout->column_count - 2));
+    double points_per_ns = usual_gap / usual_time_ns(timeline);
     layout->top = layout->bottom = top;
     for (size_t first = 0, end = 0; first < timeline->moments.count; first = end) {
         int64_t time_ns = moments[first].at.time_ns;

@@ -28,6 +28,7 @@ struct column {
     int side; /* -1 if its lanes and labels lie to the left, else 1 */
     int lane_count;
     double label_width;
+    double end_y; /* where the PE crashed, or INFINITY */
 };
 
 struct band {
@@ -67,7 +68,7 @@ void layout_down(struct layout *layout, double top);
 void layout_add_caption(struct layout *layout, const struct item *item);
 void layout_free(struct layout *layout);
 
-struct font item_font(const struct item *item);
+struct font item_font(const struct item *item, enum phase phase);
 struct font caption_font(const struct item *item, bool is_lead);
 
 static inline struct place *layout_place(const struct layout *layout, const struct item *item)

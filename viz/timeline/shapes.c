@@ -6,7 +6,8 @@
 #include <math.h>
 
 enum {
-    DOT_RADIUS = 6,
+    DOT_RADIUS = 7,
+    ARROW_MARGIN = 14, /* at each end, which its label must leave free */
     CROSS_RADIUS = 6,
     UNHANDLED_OFFSET = BAR_HALF_WIDTH + 5
 };
@@ -59,7 +60,7 @@ static void draw_bar(const struct drawing *drawing, const struct item *item)
     struct area bar = {
         x - BAR_HALF_WIDTH, fmax(y_of(layout, item, PHASE_START) - overhang, layout->top),
         x + BAR_HALF_WIDTH, fmin(y_of(layout, item, PHASE_END) + overhang, layout->bottom)};
-    bar.bottom = fmax(bar.bottom, bar.top + 2);
+    bar.bottom = fmax(fmin(bar.bottom, layout_column(layout, item->pe)->end_y), bar.top + 2);
     tag(drawing, item, true);
     canvas_shape(drawing->canvas, bar, appearances[look].paint);
     drawing->used[look] = true;
@@ -139,7 +140,9 @@ static void draw_unhandled(const struct drawing *drawing, const struct item *ite
 static struct label label_beside(const struct layout *layout, int pe, double y, struct font font)
 {
     const struct column *column = layout_column(layout, pe);
+    bool is_among_arrows = column->side > 0 && column + 1 < layout->columns + layout->column_count;
     return (struct label){.font = font,
+                          .fill = is_among_arrows ? VEIL : NULL,
                           .at = {label_x(column), y - font_line_height(font) / 2},
                           .alignment = column->side < 0 ? ALIGN_RIGHT : ALIGN_LEFT};
 }
@@ -153,10 +156,9 @@ static void draw_row(const struct drawing *drawing, const struct moment *moment)
     struct paint dot = appearances[item->look].paint;
     tag(drawing, item,
         item->kind > ITEM_WAIT && item->kind != ITEM_FINDING && !has_arrow(layout, item));
-    struct label label = label_beside(layout, moment_pe(moment), centre.y, item_font(item));
+    struct label label =
+        label_beside(layout, moment_pe(moment), centre.y, item_font(item, moment->phase));
     label.text = place->row[moment->phase];
-    if (item->kind == ITEM_MESSAGE)
-        label.font.colour = appearances[LOOK_UNHANDLED].ink;
     canvas_label(drawing->canvas, label);
     if (dot.shape) {
         canvas_shape(drawing->canvas, area_around(centre, DOT_RADIUS, DOT_RADIUS), dot);
@@ -186,7 +188,19 @@ static void draw_caption(const struct drawing *drawing, const struct caption *ca
 }
 
 /* Where along an arrow or a bar to try its label. */
-static const double shares[] = {0.5, 0.3, 0.7, 0.4, 0.6, 0.2, 0.8};
+static const double shares[] = {0.5, 0.25, 0.75, 0.4, 0.6, 0.15, 0.85, 0.32, 0.68};
+
+static bool covers_a_lifeline(const struct layout *layout, struct area area)
+{
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const struct column *column = &layout->columns[i];
+        double last_lane = lane_x(column, column->lane_count - 1);
+        if (area.right > fmin(column->x, last_lane) - ARROW_MARGIN &&
+            area.left < fmax(column->x, last_lane) + ARROW_MARGIN)
+            return true;
+    }
+    return false;
+}
 
 /* An arrow that finds no room for its label is still told by its look and its tooltip. */
 static void label_arrow(const struct drawing *drawing, const struct item *item)
@@ -195,18 +209,21 @@ static void label_arrow(const struct drawing *drawing, const struct item *item)
     struct label label = {.text = item->words[PHASE_START],
                           .font = {.size = 14, .colour = appearances[item->look].ink},
                           .alignment = ALIGN_CENTRE,
-                          .fill = VEIL};
+                          .fill = WHITE,
+                          .padding = 3};
     if (item->look == LOOK_COLLECTIVE || item->look == LOOK_ACK)
         label.font.size = 12;
     tag(drawing, item, false);
-    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+    /* The messages of a barrier cross half way. */
+    for (size_t i = item->look == LOOK_COLLECTIVE; i < COUNT_OF(shares); i++) {
         label.at = point_between(arrow.from, arrow.to, shares[i]);
         label.at.y -= font_line_height(label.font) / 2;
         struct area area = label_area(label);
-        bool hides_an_end = area.left < fmin(arrow.from.x, arrow.to.x) + 14 ||
-                            area.right > fmax(arrow.from.x, arrow.to.x) - 14;
-        if (!hides_an_end && area.top >= drawing->layout->top &&
-            area.bottom <= drawing->layout->bottom && canvas_try_label(drawing->canvas, label))
+        bool hides_an_end = area.left < fmin(arrow.from.x, arrow.to.x) + ARROW_MARGIN ||
+                            area.right > fmax(arrow.from.x, arrow.to.x) - ARROW_MARGIN;
+        if (!hides_an_end && !covers_a_lifeline(drawing->layout, area) &&
+            area.top >= drawing->layout->top && area.bottom <= drawing->layout->bottom &&
+            canvas_try_label(drawing->canvas, label))
             return;
     }
 }
@@ -220,8 +237,8 @@ static void label_wait(const struct drawing *drawing, const struct item *item)
         return;
     tag(drawing, item, false);
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
-        struct label label =
-            label_beside(layout, item->pe, top + (bottom - top) * shares[i], item_font(item));
+        struct label label = label_beside(layout, item->pe, top + (bottom - top) * shares[i],
+                                          item_font(item, PHASE_START));
         label.text = item->words[PHASE_START];
         if (font_width(label.font, label.text) > layout_column(layout, item->pe)->label_width ||
             canvas_try_label(drawing->canvas, label))
@@ -242,17 +259,22 @@ static void draw_labels(const struct drawing *drawing)
     for (size_t i = 0; i < layout->captions.count; i++)
         draw_caption(drawing, &layout->captions.items[i]);
 
-    static const enum look order[] = {
-        LOOK_KEY_MESSAGE, LOOK_PUT,         LOOK_GET, LOOK_ATOMIC,     LOOK_KEY_WAIT, LOOK_COST,
-        LOOK_REPLY_WAIT,  LOOK_THREAD_WAIT, LOOK_ACK, LOOK_COLLECTIVE, LOOK_PEER_WAIT};
-    const size_t routine_looks = 3; /* the last ones would only crowd a picture of many PEs */
-    size_t look_count = COUNT_OF(order) - (layout->column_count > 4 ? routine_looks : 0);
-    for (size_t look = 0; look < look_count; look++)
+    /* Among many lifelines, routine labels would only be clutter. */
+    static const struct {
+        enum look look;
+        size_t max_columns;
+    } order[] = {{LOOK_KEY_MESSAGE, 16}, {LOOK_PUT, 16},       {LOOK_GET, 16},
+                 {LOOK_ATOMIC, 16},      {LOOK_COST, 16},      {LOOK_THREAD_WAIT, 16},
+                 {LOOK_KEY_WAIT, 4},     {LOOK_REPLY_WAIT, 4}, {LOOK_PEER_WAIT, 4},
+                 {LOOK_ACK, 4},          {LOOK_COLLECTIVE, 2}};
+    for (size_t rank = 0; rank < COUNT_OF(order); rank++)
         for (size_t i = 0; i < timeline->items.count; i++) {
             const struct item *item = &timeline->items.items[i];
-            if (item->look == order[look] && item->kind == ITEM_WAIT)
+            if (item->look != order[rank].look || layout->column_count > order[rank].max_columns)
+                continue;
+            if (item->kind == ITEM_WAIT)
                 label_wait(drawing, item);
-            else if (item->look == order[look] && has_arrow(layout, item))
+            else if (has_arrow(layout, item))
                 label_arrow(drawing, item);
         }
 }

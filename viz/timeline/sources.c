@@ -73,12 +73,14 @@ static bool describe_op(const struct selection *selection, const struct rows *ro
 
     struct text outcome = {0};
     bool took_time = item->at[PHASE_END].seq != NEVER && duration_ns(item, PHASE_END) > 0;
-    if (!rows_is_null(row, FETCHED))
-        text_format(&outcome, "got %" PRId64, rows_integer(row, FETCHED));
+    item->fetches = !rows_is_null(row, FETCHED);
+    if (item->fetches)
+        text_format(&outcome, "got %" PRId64 "%s", rows_integer(row, FETCHED),
+                    took_time ? " after " : "");
     else if (took_time)
-        text_format(&outcome, "%s done", rows_text(row, COLUMN_WORD));
+        text_format(&outcome, "%s took ", rows_text(row, COLUMN_WORD));
     if (took_time)
-        text_format(&outcome, " after %s", format_time(duration_ns(item, PHASE_END)).text);
+        text_add(&outcome, format_time(duration_ns(item, PHASE_END)).text);
     item->words[PHASE_END] = take(&outcome);
     return true;
 }
@@ -102,8 +104,10 @@ static bool describe_message(const struct selection *selection, const struct row
     item->at[PHASE_END] = read_stamp(row, ARRIVED);
     item->lost = rows_integer(row, LOST) == 1;
     add_message_name(words, rows_text(row, COLUMN_WORD));
-    item->detail = phrase_of("%s, %s", format_size((uint64_t)rows_integer(row, BYTES)).text,
-                             rows_text(row, CHANNEL));
+    uint64_t size_bytes = (uint64_t)rows_integer(row, BYTES);
+    item->detail = size_bytes > 0
+                       ? phrase_of("%s, %s", format_size(size_bytes).text, rows_text(row, CHANNEL))
+                       : phrase_of("%s", rows_text(row, CHANNEL));
 
     /* That a barrier's message comes before its receiver is ready is no news. */
     struct stamp handled = read_stamp(row, HANDLED);
@@ -335,7 +339,8 @@ static bool describe_finding(const struct selection *selection, const struct row
 const struct source sources[ITEM_KIND_COUNT] = {
     [ITEM_OP] = {"op", "op", "ops", "pe", NULL,
                  "start_ns, kind, thread, id, end_seq, end_ns,"
-                 " iif(end_ns IS NOT NULL AND bytes <= 8 AND (kind = 'get' OR kind = 'atomic' AND"
+                 " iif(end_ns IS NOT NULL AND bytes <= 8 AND (kind IN ('get', 'wait') OR kind = "
+                 "'atomic' AND"
                  " detail NOT LIKE '%nbi' AND (detail LIKE '%fetch%' OR detail LIKE '%swap%')),"
                  " value, NULL), line",
                  "end_seq", "iif(t.kind = 'init', t.id, NULL)", describe_op},

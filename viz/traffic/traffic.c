@@ -17,7 +17,7 @@ enum {
     SHADE_COUNT = 5
 };
 
-static const char *const shades[SHADE_COUNT] = {"#cfe6f5", "#96c6e6", "#559fcf", BLUE, "#003a5e"};
+static const char *const shades[SHADE_COUNT] = {"#bcdcf0", "#8cc0e3", "#559fcf", BLUE, "#003a5e"};
 static const struct font heading_font = {15, INK, .bold = true};
 static const struct font plain_font = {.size = 13, .colour = INK};
 
@@ -27,6 +27,7 @@ struct matrix {
     struct point corner;
     double cell_size;
     uint64_t limits[SHADE_COUNT]; /* the most messages that each shade stands for */
+    bool used[SHADE_COUNT];
 };
 
 static struct phrase format_number(uint64_t count)
@@ -44,15 +45,13 @@ static struct phrase name_group(const struct tally *tally, size_t index)
 /* The shades go by ratio, so that a hot spot does not wash out everything else. */
 static void choose_shades(struct matrix *matrix)
 {
-    uint64_t most = 1;
+    uint64_t most = 1 << SHADE_COUNT;
     for (size_t i = 0; i < matrix->tally->side * matrix->tally->side; i++)
         if (matrix->tally->cells[i].total.messages > most)
             most = matrix->tally->cells[i].total.messages;
     for (int shade = 0; shade < SHADE_COUNT; shade++)
         matrix->limits[shade] = (uint64_t)(pow((double)most, (shade + 1.0) / SHADE_COUNT) + 1e-6);
     matrix->limits[SHADE_COUNT - 1] = most;
-    if (most == 1)
-        matrix->limits[0] = matrix->limits[1] = matrix->limits[2] = 0;
 }
 
 static void itemize(const struct matrix *matrix, const struct cell *cell, struct label label)
@@ -67,7 +66,7 @@ static void itemize(const struct matrix *matrix, const struct cell *cell, struct
     text_free(&lines);
 }
 
-static void draw_cell(const struct matrix *matrix, size_t row, size_t column)
+static void draw_cell(struct matrix *matrix, size_t row, size_t column)
 {
     const struct cell *cell = &matrix->tally->cells[row * matrix->tally->side + column];
     if (cell->total.messages == 0)
@@ -75,11 +74,12 @@ static void draw_cell(const struct matrix *matrix, size_t row, size_t column)
     int shade = 0;
     while (cell->total.messages > matrix->limits[shade])
         shade++;
+    matrix->used[shade] = true;
     double size = matrix->cell_size;
     struct point centre = {matrix->corner.x + ((double)column + 0.5) * size,
                            matrix->corner.y + ((double)row + 0.5) * size};
     canvas_shape(matrix->canvas, area_around(centre, size / 2, size / 2),
-                 (struct paint){.fill = shades[shade], .border = size > 12 ? WHITE : NULL});
+                 (struct paint){.fill = shades[shade], .border = size > 12 ? MIST : NULL});
 
     struct phrase count = format_number(cell->total.messages);
     bool is_itemized = matrix->tally->side <= MAX_ITEMIZED_SIDE;
@@ -145,7 +145,7 @@ static void draw_legend(const struct matrix *matrix, double top, double right)
     struct text words = {0};
     for (int shade = 0; shade < SHADE_COUNT; shade++) {
         uint64_t least = shade > 0 ? matrix->limits[shade - 1] + 1 : 1;
-        if (least > matrix->limits[shade])
+        if (!matrix->used[shade])
             continue;
         text_clear(&words);
         text_format(&words, "%" PRIu64, least);
@@ -221,7 +221,7 @@ static void draw_tally(struct canvas *canvas, const struct tally *tally)
     struct matrix matrix = {canvas, tally, {MATRIX_LEFT, top + 50}, .cell_size = cell_size};
     choose_shades(&matrix);
     struct area frame = {MATRIX_LEFT, top + 50, MATRIX_LEFT + extent, top + 50 + extent};
-    canvas_shape(canvas, frame, (struct paint){.fill = "#fbfcfd", .border = SILVER});
+    canvas_shape(canvas, frame, (struct paint){.fill = "#fbfcfd", .border = MIST});
     draw_axes(&matrix);
     for (size_t row = 0; row < tally->side; row++)
         for (size_t column = 0; column < tally->side; column++)
@@ -229,8 +229,9 @@ static void draw_tally(struct canvas *canvas, const struct tally *tally)
     if (tally->total.messages == 0)
         return;
     double y = draw_kinds(canvas, tally, (struct point){side_x, top});
-    if (tally->side > MAX_ITEMIZED_SIDE)
-        draw_busiest(canvas, tally, (struct point){side_x, y + 14});
+    if (tally->side <= MAX_ITEMIZED_SIDE)
+        return;
+    draw_busiest(canvas, tally, (struct point){side_x, y + 14});
     draw_legend(&matrix, canvas->extent.y + 14, side_x + SIDE_WIDTH);
 }
 
