@@ -135,8 +135,24 @@ static void add_id_part(struct text *dot, const char *name)
         text_format(dot, "%c", isalnum((unsigned char)name[i]) || name[i] == '-' ? name[i] : '_');
 }
 
+static void add_rule_words(struct text *dot, const struct table_row *rule, bool bare)
+{
+    bool taken = rule->count > 0;
+    struct text event = {0};
+    text_format(&event, "%s%s", strcmp(rule->from, rule->to) == 0 ? "↻ " : "", rule->event);
+    if (taken && !bare)
+        text_format(&event, " ×%" PRId64, rule->count);
+    graph_add_paragraph(dot, (struct font){14, taken ? BLUE : GREY, .bold = true}, 220,
+                        text_string(&event));
+    if (*rule->action && !bare)
+        graph_add_paragraph(dot, (struct font){.size = 12, .colour = taken ? INK : GREY}, 190,
+                            rule->action);
+    text_free(&event);
+}
+
+/* Rules that stay in the state are listed inside it: Graphviz piles the labels of loops up. */
 static void draw_state(struct text *dot, size_t number, struct machine_rules machine,
-                       const char *state)
+                       const char *state, bool bare)
 {
     bool visited = was_visited(machine, state);
     text_format(dot, "n%zu_%" PRId64 " [id=\"state", number, node_of(machine, state));
@@ -147,6 +163,12 @@ static void draw_state(struct text *dot, size_t number, struct machine_rules mac
                 visited ? 2 : 1);
     graph_begin_label(dot);
     graph_add_paragraph(dot, (struct font){17, visited ? INK : GREY, .bold = true}, 300, state);
+    for (const struct table_row *rule = machine.first; rule < machine.end; rule++)
+        if (strcmp(rule->from, state) == 0 && strcmp(rule->to, state) == 0) {
+            graph_begin_group(dot, "rule", rule->id);
+            add_rule_words(dot, rule, bare);
+            graph_end_group(dot);
+        }
     graph_end_label(dot);
     text_add(dot, "]\n");
 }
@@ -159,19 +181,10 @@ static void draw_rule(struct text *dot, size_t number, struct machine_rules mach
                 node_of(machine, rule->from), number, node_of(machine, rule->to), rule->id,
                 taken ? "class=taken penwidth=2.4 color=\"" BLUE "\""
                       : "class=untaken style=dashed color=\"" GREY "\"");
-    struct text event = {0};
-    text_add(&event, rule->event);
-    if (taken && !bare)
-        text_format(&event, " ×%" PRId64, rule->count);
     graph_begin_label(dot);
-    graph_add_paragraph(dot, (struct font){14, taken ? BLUE : GREY, .bold = true}, 220,
-                        text_string(&event));
-    if (*rule->action && !bare)
-        graph_add_paragraph(dot, (struct font){.size = 12, .colour = taken ? INK : GREY}, 130,
-                            rule->action);
+    add_rule_words(dot, rule, bare);
     graph_end_label(dot);
     text_add(dot, "]\n");
-    text_free(&event);
 }
 
 static void draw_machine(struct text *dot, size_t number, struct machine_rules machine, bool bare)
@@ -188,10 +201,11 @@ static void draw_machine(struct text *dot, size_t number, struct machine_rules m
     for (const struct table_row *rule = machine.first; rule < machine.end; rule++) {
         int64_t own_node = (rule - machine.first) * 2;
         if (node_of(machine, rule->from) == own_node)
-            draw_state(dot, number, machine, rule->from);
+            draw_state(dot, number, machine, rule->from, bare);
         if (node_of(machine, rule->to) == own_node + 1)
-            draw_state(dot, number, machine, rule->to);
-        draw_rule(dot, number, machine, rule, bare);
+            draw_state(dot, number, machine, rule->to, bare);
+        if (strcmp(rule->from, rule->to) != 0)
+            draw_rule(dot, number, machine, rule, bare);
     }
     text_add(dot, "}\n");
 }
@@ -199,16 +213,15 @@ static void draw_machine(struct text *dot, size_t number, struct machine_rules m
 void states_draw(struct trace *trace, const struct view_options *options, struct text *dot)
 {
     struct tables tables = read_tables(trace, options);
-    text_add(&tables.summary, " Solid arrows were taken, dashed ones were not.");
+    text_add(&tables.summary, " They are blue and counted. ↻ stays in its state.");
     graph_begin(dot, options->bare ? NULL : text_string(&tables.title),
                 text_string(&tables.summary));
-    /* From left to right, Graphviz leaves a loop's label only room enough for a word. */
-    text_format(dot, "rankdir=%s nodesep=0.25 ranksep=0.3\n", options->bare ? "LR" : "TB");
-    for (size_t i = 0; i < tables.rules.count;) {
-        struct machine_rules machine = machine_at(&tables, i);
-        draw_machine(dot, i, machine, options->bare);
-        i += (size_t)(machine.end - machine.first);
-    }
+    text_add(dot, "rankdir=LR nodesep=0.3 ranksep=0.3\n");
+    /* Graphviz stacks the machines from the bottom up. */
+    const struct table_row *rules = tables.rules.items;
+    for (size_t i = tables.rules.count; i-- > 0;)
+        if (i == 0 || strcmp(rules[i - 1].machine, rules[i].machine) != 0)
+            draw_machine(dot, i, machine_at(&tables, i), options->bare);
     text_add(dot, "}\n");
     free_tables(&tables);
 }

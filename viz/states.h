@@ -2,7 +2,8 @@
  * The protocol's state tables as a diagram, with the steps that a run took.
  *
  * In SVG a rule has the id rule-ID, with its id in the table `rules`, and a state has the id
- * state-MACHINE-STATE. Both have the class `taken` or `untaken`.
+ * state-MACHINE-STATE. Both have the class `taken` or `untaken`. A rule that stays in its state is
+ * a part of that state, with the id a_rule-ID.
  */
 #ifndef VIZ_STATES_H
 #define VIZ_STATES_H

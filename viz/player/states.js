@@ -56,7 +56,8 @@ function ruleOf(machine, transition) {
  * @param {string} className
  */
 function markShape(machine, id, className) {
-    machine.picture.getElementById(id)?.classList.add(className);
+    const shape = machine.picture.getElementById(id) ?? machine.picture.getElementById(`a_${id}`);
+    shape?.classList.add(className);
 }
 
 /**

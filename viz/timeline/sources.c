@@ -57,7 +57,8 @@ static bool describe_op(const struct selection *selection, const struct rows *ro
         END_SEQ = COLUMN_OWN,
         END_NS,
         FETCHED,
-        LINE
+        LINE,
+        IS_HIT
     };
     if (selection->folds_end && word_is(row, "finalize")) {
         item->look = LOOK_ASIDE;
@@ -69,7 +70,8 @@ static bool describe_op(const struct selection *selection, const struct rows *ro
     item->at[PHASE_END] = read_stamp(row, END_SEQ);
     name_call(words, selection->trace, item->id);
     if (!rows_is_null(row, LINE))
-        item->detail = phrase_of("line %" PRId64, rows_integer(row, LINE));
+        item->detail = phrase_of("line %" PRId64 "%s", rows_integer(row, LINE),
+                                 rows_integer(row, IS_HIT) == 1 ? ", cache hit" : "");
 
     struct text outcome = {0};
     bool took_time = item->at[PHASE_END].seq != NEVER && duration_ns(item, PHASE_END) > 0;
@@ -342,7 +344,7 @@ const struct source sources[ITEM_KIND_COUNT] = {
                  " iif(end_ns IS NOT NULL AND bytes <= 8 AND (kind IN ('get', 'wait') OR kind = "
                  "'atomic' AND"
                  " detail NOT LIKE '%nbi' AND (detail LIKE '%fetch%' OR detail LIKE '%swap%')),"
-                 " value, NULL), line",
+                 " value, NULL), line, key = 'hit'",
                  "end_seq", "iif(t.kind = 'init', t.id, NULL)", describe_op},
     [ITEM_MESSAGE] =
         {"message", "message", "messages", "src", "dst",
