@@ -111,18 +111,30 @@ static bool check_kind(struct trace *trace, const char *word)
                                 word, suggestion_hint(&kind).text);
 }
 
+static void add_kind(struct selection *selection, const char *word)
+{
+    /* Naming the second of a pair brings the first along. */
+    static const char *const companions[][2] = {
+        {"rkey_req", "key"}, {"rkey_resp", "key"}, {"rkey_fail", "key"},
+        {"modex", "key"},    {"put_nbi", "put"},   {"ack", "put"},
+        {"get_nbi", "get"},  {"get_reply", "get"}, {"atomic_reply", "atomic"}};
+    *ARRAY_PUSH(selection->kinds) = alloc_string(word);
+    for (size_t i = 0; i < COUNT_OF(companions); i++)
+        if (strcmp(word, companions[i][1]) == 0)
+            *ARRAY_PUSH(selection->kinds) = alloc_string(companions[i][0]);
+}
+
 static bool read_kinds(struct selection *selection, const char *list)
 {
     char *words = alloc_string(list);
     for (char *letter = words; *letter; letter++)
         *letter = *letter == '-' ? '_' : (char)tolower((unsigned char)*letter);
     bool ok = true;
-    text_add(&selection->kinds, ",");
     for (char *rest = words; ok && rest;) {
         char *word = strsep(&rest, ",");
         word += strspn(word, " ");
         ok = check_kind(selection->trace, word);
-        text_format(&selection->kinds, "%s,", word);
+        add_kind(selection, word);
     }
     free(words);
     return ok;
@@ -130,28 +142,36 @@ static bool read_kinds(struct selection *selection, const char *list)
 
 bool selection_names(const struct selection *selection, const char *kind)
 {
-    const char *kinds = text_string(&selection->kinds);
-    size_t length = strlen(kind);
-    for (; (kinds = strchr(kinds, ',')); kinds++)
-        if (length > 0 && strncmp(kinds + 1, kind, length) == 0 && kinds[length + 1] == ',')
+    for (size_t i = 0; i < selection->kinds.count; i++)
+        if (strcmp(selection->kinds.items[i], kind) == 0)
             return true;
     return false;
 }
 
+static bool has_category(const struct selection *selection, const char *category)
+{
+    return selection->kinds.count == 0 || selection_names(selection, category);
+}
+
 bool selection_has_kind(const struct selection *selection, const char *category, const char *kind)
 {
-    /* Naming the second of a pair brings the first along. */
-    static const char *const companions[][2] = {
-        {"rkey_req", "key"}, {"rkey_resp", "key"}, {"rkey_fail", "key"},
-        {"modex", "key"},    {"put_nbi", "put"},   {"ack", "put"},
-        {"get_nbi", "get"},  {"get_reply", "get"}, {"atomic_reply", "atomic"}};
-    if (selection->kinds.length == 0 || selection_names(selection, category) ||
-        selection_names(selection, kind))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(companions); i++)
-        if (strcmp(kind, companions[i][0]) == 0)
-            return selection_names(selection, companions[i][1]);
-    return false;
+    return has_category(selection, category) || selection_names(selection, kind);
+}
+
+void sql_add_of_kind(struct text *sql, const char *column, const struct selection *selection,
+                     const char *category)
+{
+    if (has_category(selection, category)) {
+        text_add(sql, "1");
+        return;
+    }
+    text_format(sql, "%s IN (", column);
+    for (size_t i = 0; i < selection->kinds.count; i++) {
+        char quoted[128];
+        text_format(sql, "%s%s",
+                    sqlite3_snprintf(sizeof quoted, quoted, "'%.50q'", selection->kinds.items[i]),
+                    i + 1 < selection->kinds.count ? "," : ")");
+    }
 }
 
 void sql_add_among(struct text *sql, const char *column, const pe_list *pes)
@@ -212,5 +232,7 @@ bool selection_make(struct selection *selection, struct trace *trace,
 void selection_free(struct selection *selection)
 {
     free(selection->pes.items);
-    text_free(&selection->kinds);
+    for (size_t i = 0; i < selection->kinds.count; i++)
+        free(selection->kinds.items[i]);
+    free((void *)selection->kinds.items);
 }

@@ -11,8 +11,8 @@ typedef ARRAY(int) pe_list;
 struct selection {
     struct trace *trace;
     int pe_count;
-    pe_list pes;       /* those asked for, rising; none means all */
-    struct text kinds; /* such as ",key,get,"; empty means all */
+    pe_list pes;         /* those asked for, rising; none means all */
+    ARRAY(char *) kinds; /* likewise */
     struct window window;
     bool folds_start, folds_end; /* never the part in which the run went wrong */
 };
@@ -29,6 +29,9 @@ bool selection_has_kind(const struct selection *selection, const char *category,
 
 /* These add an SQL condition: the column is one of the PEs, or any if there are none... */
 void sql_add_among(struct text *sql, const char *column, const pe_list *pes);
+/* ...the column is a kind to show, as selection_has_kind judges... */
+void sql_add_of_kind(struct text *sql, const char *column, const struct selection *selection,
+                     const char *category);
 /* ...and the op that the column names is not folded away. */
 void sql_add_unfolded(struct text *sql, const char *column, const struct selection *selection);
 

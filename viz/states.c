@@ -164,11 +164,8 @@ static void draw_state(struct text *dot, size_t number, struct machine_rules mac
     graph_begin_label(dot);
     graph_add_paragraph(dot, (struct font){17, visited ? INK : GREY, .bold = true}, 300, state);
     for (const struct table_row *rule = machine.first; rule < machine.end; rule++)
-        if (strcmp(rule->from, state) == 0 && strcmp(rule->to, state) == 0) {
-            graph_begin_group(dot, "rule", rule->id);
+        if (strcmp(rule->from, state) == 0 && strcmp(rule->to, state) == 0)
             add_rule_words(dot, rule, bare);
-            graph_end_group(dot);
-        }
     graph_end_label(dot);
     text_add(dot, "]\n");
 }

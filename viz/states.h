@@ -3,7 +3,7 @@
  *
  * In SVG a rule has the id rule-ID, with its id in the table `rules`, and a state has the id
  * state-MACHINE-STATE. Both have the class `taken` or `untaken`. A rule that stays in its state is
- * a part of that state, with the id a_rule-ID.
+ * a part of that state, with no id of its own.
  */
 #ifndef VIZ_STATES_H
 #define VIZ_STATES_H

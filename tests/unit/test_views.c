@@ -22,7 +22,9 @@ static void states_mark_what_the_run_took(void **state)
     assert_contains(VIZ("--view", "states"),
                     formatted("took %" PRId64 " of %" PRId64 " transitions", taken, rules));
     const char *svg = VIZ_FILE("a.svg", "--view", "states");
-    assert_int_equal(count_occurrences(svg, "rule&#45;"), rules);
+    assert_int_equal(
+        count_occurrences(svg, "id=\"rule&#45;"),
+        query_integer("test.db", "SELECT count(*) FROM rules WHERE from_state <> to_state"));
     assert_int_equal(count_occurrences(svg, " ×"), taken);
     assert_contains(svg, "id=\"state&#45;cache&#45;cached\" class=\"node taken\"");
     assert_contains(svg, "id=\"state&#45;cache&#45;poisoned\" class=\"node untaken\"");

@@ -2,7 +2,6 @@
 
 #include "traces/support/quote.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -10,23 +9,9 @@ enum {
     MAX_PARAGRAPH_LINES = 6
 };
 
-static const char table[] = "<table border=\"0\" cellspacing=\"0\" cellpadding=\"1\">";
-
 void graph_begin_label(struct text *dot)
 {
-    text_format(dot, " label=<%s", table);
-}
-
-/* Graphviz writes a cell's id only if it has some part of a link. */
-void graph_begin_group(struct text *dot, const char *name, int64_t id)
-{
-    text_format(dot, "<tr><td cellpadding=\"0\" id=\"%s-%" PRId64 "\" target=\"_self\">%s", name,
-                id, table);
-}
-
-void graph_end_group(struct text *dot)
-{
-    text_add(dot, "</table></td></tr>");
+    text_add(dot, " label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"1\">");
 }
 
 /* Graphviz expands \N and the like even here, and rejects a font that holds nothing. */

@@ -13,8 +13,4 @@ void graph_begin_label(struct text *dot);
 void graph_add_paragraph(struct text *dot, struct font font, double width, const char *string);
 void graph_end_label(struct text *dot);
 
-/* Within a label, the paragraphs between these two get the SVG id a_NAME-ID. */
-void graph_begin_group(struct text *dot, const char *name, int64_t id);
-void graph_end_group(struct text *dot);
-
 #endif

@@ -56,8 +56,7 @@ function ruleOf(machine, transition) {
  * @param {string} className
  */
 function markShape(machine, id, className) {
-    const shape = machine.picture.getElementById(id) ?? machine.picture.getElementById(`a_${id}`);
-    shape?.classList.add(className);
+    machine.picture.getElementById(id)?.classList.add(className);
 }
 
 /**

@@ -42,9 +42,12 @@ static struct rows select_rows(const struct reading *reading, enum item_kind kin
     const struct source *source = &sources[kind];
     const struct selection *selection = reading->selection;
     struct text sql = {0};
-    text_format(&sql, "SELECT id, seq, %s, %s FROM %s%s t WHERE coalesce(%s >= ?, 1)", source->pe,
-                source->columns, windowed ? "window_" : "", source->table, source->last_seq);
+    text_format(&sql, "SELECT id, seq, %s, %s, %s FROM %s%s t WHERE coalesce(%s >= ?, 1)",
+                source->pe, source->word, source->columns, windowed ? "window_" : "", source->table,
+                source->last_seq);
     if (kind != ITEM_FINDING) {
+        text_add(&sql, " AND ");
+        sql_add_of_kind(&sql, source->word, selection, source->category);
         text_add(&sql, " AND (");
         sql_add_among(&sql, source->pe, &reading->timeline->pes);
         text_add(&sql, " OR ");
@@ -125,11 +128,6 @@ static bool joins_run(struct run *run, struct timeline *timeline, enum item_kind
     return true;
 }
 
-static bool is_wanted(const struct selection *selection, enum item_kind kind, const char *word)
-{
-    return kind == ITEM_FINDING || selection_has_kind(selection, sources[kind].category, word);
-}
-
 static void read_source(struct reading *reading, enum item_kind kind)
 {
     struct timeline *timeline = reading->timeline;
@@ -141,8 +139,7 @@ static void read_source(struct reading *reading, enum item_kind kind)
         struct stamp start = {rows_integer(&rows, COLUMN_SEQ), rows_integer(&rows, COLUMN_TIME)};
         bool is_earlier = timeline_is_earlier(timeline, start);
         struct item item;
-        if (!is_wanted(reading->selection, kind, rows_text(&rows, COLUMN_WORD)) ||
-            (is_earlier && under_way++ / UNDER_WAY_PER_EVENT > reading->max_events) ||
+        if ((is_earlier && under_way++ / UNDER_WAY_PER_EVENT > reading->max_events) ||
             joins_run(&run, timeline, kind, &rows) || !read_item(reading, kind, &rows, &item))
             continue;
         *ARRAY_PUSH(timeline->items) = item;

@@ -339,16 +339,16 @@ static bool describe_finding(const struct selection *selection, const struct row
 #define THREAD_ON(pe) "(SELECT thread FROM ops WHERE id = t.op AND pe = t." pe ")"
 
 const struct source sources[ITEM_KIND_COUNT] = {
-    [ITEM_OP] = {"op", "op", "ops", "pe", NULL,
-                 "start_ns, kind, thread, id, end_seq, end_ns,"
+    [ITEM_OP] = {"op", "op", "ops", "pe", NULL, "kind",
+                 "start_ns, thread, id, end_seq, end_ns,"
                  " iif(end_ns IS NOT NULL AND bytes <= 8 AND (kind IN ('get', 'wait') OR kind = "
                  "'atomic' AND"
                  " detail NOT LIKE '%nbi' AND (detail LIKE '%fetch%' OR detail LIKE '%swap%')),"
                  " value, NULL), line, key = 'hit'",
                  "end_seq", "iif(t.kind = 'init', t.id, NULL)", describe_op},
     [ITEM_MESSAGE] =
-        {"message", "message", "messages", "src", "dst",
-         "sent_ns, kind, " THREAD_ON(
+        {"message", "message", "messages", "src", "dst", "kind",
+         "sent_ns, " THREAD_ON(
              "src") ", op, delivered_seq, delivered_ns,"
                     " handled_seq, handled_ns, dst, " THREAD_ON(
                         "dst") ", bytes, channel,"
@@ -358,41 +358,41 @@ const struct source sources[ITEM_KIND_COUNT] = {
          "iif(delivered_seq IS NULL AND id IN (SELECT message FROM faults"
          " WHERE kind = 'drop'), seq, handled_seq)",
          "t.op", describe_message},
-    [ITEM_WAIT] = {"wait", "wait", "waits", "pe", NULL,
-                   "start_ns, reason, thread, op, end_seq, end_ns, peer,"
+    [ITEM_WAIT] = {"wait", "wait", "waits", "pe", NULL, "reason",
+                   "start_ns, thread, op, end_seq, end_ns, peer,"
                    " EXISTS (SELECT 1 FROM findings WHERE kind = 'deadlock')",
                    "end_seq",
                    "iif(t.end_ns IS NULL AND EXISTS (SELECT 1 FROM blocked), NULL, t.op)",
                    describe_standstill},
-    [ITEM_KEY] = {"key", "key", "keys", "pe", NULL,
-                  "time_ns, event, " THREAD_ON("pe") ", op, peer, context, segment, kind", "seq",
-                  "t.op", describe_key},
-    [ITEM_STORE] = {"store", "store", "stores", "pe", NULL,
-                    "time_ns, '', " THREAD_ON("pe") ", op, segment, offset, bytes, value", "seq",
+    [ITEM_KEY] = {"key", "key", "keys", "pe", NULL, "event",
+                  "time_ns, " THREAD_ON("pe") ", op, peer, context, segment, kind", "seq", "t.op",
+                  describe_key},
+    [ITEM_STORE] = {"store", "store", "stores", "pe", NULL, "''",
+                    "time_ns, " THREAD_ON("pe") ", op, segment, offset, bytes, value", "seq",
                     "t.op", describe_store},
-    [ITEM_MARK] = {"mark", "mark", "marks", "pe", NULL,
-                   "time_ns, kind, " THREAD_ON(
+    [ITEM_MARK] = {"mark", "mark", "marks", "pe", NULL, "kind",
+                   "time_ns, " THREAD_ON(
                        "pe") ", op, peer, amount, NULL,"
                              " (SELECT kind LIKE '%get%' FROM ops WHERE id = t.op)",
                    "seq", "t.op", describe_mark},
-    [ITEM_TRANSITION] = {"transition", "state", "transitions", "pe", NULL,
-                         "time_ns, '', " THREAD_ON(
+    [ITEM_TRANSITION] = {"transition", "state", "transitions", "pe", NULL, "''",
+                         "time_ns, " THREAD_ON(
                              "pe") ", op,"
                                    " printf('%s: %s -> %s', machine, from_state, to_state)",
                          "seq", "t.op", describe_plainly},
-    [ITEM_FAULT] = {"fault", "fault", "faults", "pe", NULL,
-                    "time_ns, kind, 0, NULL, NULL, NULL,"
+    [ITEM_FAULT] = {"fault", "fault", "faults", "pe", NULL, "kind",
+                    "time_ns, 0, NULL, NULL, NULL,"
                     " (SELECT kind FROM messages WHERE id = t.message), line",
                     "seq", NULL, describe_fault},
-    [ITEM_NOTE] = {"note", "note", "notes", "pe", NULL, "time_ns, '', thread, NULL, text", "seq",
+    [ITEM_NOTE] = {"note", "note", "notes", "pe", NULL, "''", "time_ns, thread, NULL, text", "seq",
                    NULL, describe_note},
-    [ITEM_OUTPUT] = {"output", "output", "output", "pe", NULL,
-                     "time_ns, '', thread, NULL, printf('prints \"%s\"', text)", "seq", NULL,
+    [ITEM_OUTPUT] = {"output", "output", "output", "pe", NULL, "''",
+                     "time_ns, thread, NULL, printf('prints \"%s\"', text)", "seq", NULL,
                      describe_plainly},
-    [ITEM_OBSERVATION] = {"observation", "output", "observations", "pe", NULL,
-                          "time_ns, '', 0, NULL, printf('observes %s = %d', name, value)", "seq",
-                          NULL, describe_plainly},
-    [ITEM_FINDING] = {"finding", "finding", "findings", "pe", NULL,
-                      "time_ns, kind, " THREAD_ON("pe") ", op, message, line", "seq", NULL,
+    [ITEM_OBSERVATION] = {"observation", "output", "observations", "pe", NULL, "''",
+                          "time_ns, 0, NULL, printf('observes %s = %d', name, value)", "seq", NULL,
+                          describe_plainly},
+    [ITEM_FINDING] = {"finding", "finding", "findings", "pe", NULL, "kind",
+                      "time_ns, " THREAD_ON("pe") ", op, message, line", "seq", NULL,
                       describe_finding},
 };

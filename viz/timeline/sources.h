@@ -9,8 +9,8 @@ enum source_column {
     COLUMN_ID,
     COLUMN_SEQ,
     COLUMN_PE,
+    COLUMN_WORD,
     COLUMN_TIME,
-    COLUMN_WORD, /* the row's kind, for --kinds */
     COLUMN_THREAD,
     COLUMN_OP,
     COLUMN_OWN /* the first of those that only its `describe` knows */
@@ -21,6 +21,7 @@ struct source {
     const char *category;  /* for --kinds */
     const char *table;     /* it is `t` in the expressions below */
     const char *pe, *peer; /* a row is shown if either PE is; `peer` may be NULL */
+    const char *word;      /* the row's kind, for --kinds */
     const char *columns;   /* from COLUMN_TIME on */
     const char *last_seq;  /* NULL for a row that never ended */
     const char *foldable;  /* the op with which a row is folded away; NULL if none ever is */

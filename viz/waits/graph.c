@@ -10,6 +10,7 @@
 enum {
     MAX_PES_UNASKED = 12, /* a run with more shows only PES_OF_MANY of them */
     PES_OF_MANY = 8,
+    MAX_PES_WITH_ALL_EDGES = 4, /* of a run that did not hang, where everyone waits for everyone */
     MAX_NODES = 64,
     MAX_THREADS = 6, /* described for each PE */
     MAX_CYCLE_WORDS = 8
@@ -225,6 +226,24 @@ static void add_edge(struct survey *survey, const struct rows *row)
         text_format(&edge->words, " %s", format_time((uint64_t)rows_integer(row, 3)).text);
 }
 
+static bool shows_every_edge(const struct survey *survey)
+{
+    return survey->hung || survey->selection.pe_count <= MAX_PES_WITH_ALL_EDGES;
+}
+
+static void add_edges(struct survey *survey)
+{
+    struct rows rows =
+        TRACE_SELECT(survey->selection.trace,
+                     "SELECT * FROM wait_relation WHERE ? OR (pe, peer) IN (SELECT pe, peer FROM"
+                     " (SELECT pe, peer, max(sum_ns) FROM (SELECT pe, peer, total(total_ns) AS "
+                     "sum_ns FROM wait_relation"
+                     " WHERE peer IS NOT NULL GROUP BY pe, peer) GROUP BY pe)) ORDER BY pe, peer",
+                     shows_every_edge(survey));
+    while (rows_next(&rows))
+        add_edge(survey, &rows);
+}
+
 static void describe_run(const struct survey *survey)
 {
     struct wait_graph *graph = survey->graph;
@@ -236,8 +255,9 @@ static void describe_run(const struct survey *survey)
         text_format(&graph->subtitle, "Who waits for whom in the %s at %s.", rows_text(&rows, 0),
                     format_time((uint64_t)rows_integer(&rows, 1)).text);
     else if (!survey->hung)
-        text_add(&graph->subtitle,
-                 "Nothing hung. This is who waited for whom, and how long in all.");
+        text_format(&graph->subtitle,
+                    "Nothing hung. This is how long each PE waited in all, and for whom%s.",
+                    shows_every_edge(survey) ? "" : " the longest");
     rows_close(&rows);
     graph->hidden_count = survey->selection.pe_count - (int)survey->shown.count;
     if (graph->hidden_count > 0)
@@ -258,9 +278,7 @@ struct wait_graph wait_graph_read(struct trace *trace, const struct view_options
         for (size_t i = 0; i < survey.shown.count; i++)
             (survey.hung ? describe_blocked : describe_totals)(
                 &obtain_node(&graph, survey.shown.items[i])->words, trace, survey.shown.items[i]);
-        struct rows rows = TRACE_SELECT(trace, "SELECT * FROM wait_relation ORDER BY pe, peer");
-        while (rows_next(&rows))
-            add_edge(&survey, &rows);
+        add_edges(&survey);
         describe_run(&survey);
     }
     selection_free(&survey.selection);
