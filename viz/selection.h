@@ -35,6 +35,9 @@ void sql_add_of_kind(struct text *sql, const char *column, const struct selectio
 /* ...and the op that the column names is not folded away. */
 void sql_add_unfolded(struct text *sql, const char *column, const struct selection *selection);
 
+/* Whether the local copy `t`, a row of `marks`, reads from its peer. */
+#define SQL_COPY_IS_INWARD "(SELECT kind LIKE '%get%' FROM ops WHERE id = t.op)"
+
 /* The place of a PE in a rising list, or the list's count if it is not there. */
 size_t pe_list_find(const pe_list *pes, int pe);
 /* Keeps the list rising, with each PE once. */

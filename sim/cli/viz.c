@@ -67,7 +67,7 @@ static const struct command_option viz_options[] = {
      "N",
      "timeline: show this many, not 400",
      .min = 1,
-     .max = 1000000},
+     .max = 100000},
     {.name = "from-event",
      OPTION_NUMBER,
      "SEQ",

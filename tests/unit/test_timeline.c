@@ -46,7 +46,8 @@ static void draws_only_what_happened(void **state)
     assert_lacks(shown, "atomic");
     assert_lacks(shown, "fault");
     int64_t request = query_integer("test.db", "SELECT id FROM messages WHERE kind = 'rkey_req'");
-    assert_int_equal(count_occurrences(svg, formatted("id=\"message&#45;%" PRId64 "\"", request)), 1);
+    assert_int_equal(count_occurrences(svg, formatted("id=\"message&#45;%" PRId64 "\"", request)),
+                     1);
 }
 
 static void folds_start_up_unless_it_matters(void **state)
@@ -75,8 +76,9 @@ static void shows_a_busy_target_and_a_lost_message(void **state)
     assert_contains(VIZ_FILE("a.dot"), "arrived, not yet handled");
 
     assert_status(RUN_SCENARIO(formatted("fault drop rkey_resp\n%s", scenario)), 1);
-    ASSERT_IN_ORDER(VIZ(), "waits for PE 1's key for ever", "sends RKEY_RESP to PE 0, which is lost",
-                    "fault: RKEY_RESP is dropped", "deadlock at");
+    ASSERT_IN_ORDER(VIZ(), "waits for PE 1's key for ever",
+                    "sends RKEY_RESP to PE 0, which is lost", "fault: RKEY_RESP is dropped",
+                    "deadlock at");
 }
 
 static void shows_what_each_transport_does(void **state)
@@ -90,8 +92,8 @@ static void shows_what_each_transport_does(void **state)
     ASSERT_IN_ORDER(VIZ(), "attaches PE 1's heap", "*<====|  PE 0: copies 8 B directly");
     assert_status(RUN_SCENARIO(scenario, "--set", "transport=vader"), 0);
     ASSERT_IN_ORDER(VIZ(), "sets up a 4 KiB fast box to PE 1", "get by fast box");
-    assert_status(RUN_SCENARIO(scenario, "--set", "transport=portals4", "--set", "max-outstanding=2"),
-                  0);
+    assert_status(
+        RUN_SCENARIO(scenario, "--set", "transport=portals4", "--set", "max-outstanding=2"), 0);
     assert_contains(VIZ(), "stalls: no free slot");
 }
 
@@ -124,6 +126,11 @@ static void a_long_run_says_how_to_see_the_rest(void **state)
     struct ran ran = PGASIM("viz", "test.db", "-o", "a.dot");
     assert_contains(ran.err, "See the next with --from ");
     assert_contains(read_file("a.dot"), "assert at 84.000 us");
+    const char *advice = strstr(ran.err, "finding with --from ");
+    assert_non_null(advice);
+    advice += strlen("finding with --from ");
+    ASSERT_IN_ORDER(VIZ("--from", formatted("%.*s", (int)strcspn(advice, "."), advice)),
+                    "put x@0 = 40", "PE 3: assert at");
 
     assert_status(RUN_SCENARIO("pes 100\nheap x\npe 70 { put x@93 = 1 }\n"), 0);
     ASSERT_IN_ORDER(VIZ(), "PE 70: put x@93 = 1", "PE 93: x = 1", "6 of 100 PEs");
@@ -169,7 +176,8 @@ static void parts_add_up_to_the_whole(void **state)
 static void labels_never_overlap(void **state)
 {
     (void)state;
-    const char *wide = "WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW";
+    const char *wide =
+        "WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW";
     const char *foreign = "鍵の交換は最初の一回だけ 遠隔メモリ ЖЩЮжщю Ωμέγα مفتاح ключ 열쇠 🔑🔑";
     const char *const scenarios[] = {
         two_gets,

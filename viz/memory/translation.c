@@ -125,6 +125,7 @@ static void lay_out_steps(struct translation *translation, struct trace *trace,
 
     struct text segment = {0};
     name_segment(&segment, trace, pe, translation->operand.segment);
+    const char *name = text_string(&segment);
     bool is_attached = addresses->key_base != addresses->peer_base &&
                        TRACE_INTEGER(trace,
                                      "SELECT id FROM keys WHERE event = 'attach' AND pe = ?"
@@ -133,14 +134,13 @@ static void lay_out_steps(struct translation *translation, struct trace *trace,
     if (!name_memory(&steps[0].meaning, trace, translation->operand))
         text_add(&steps[0].meaning, "the address");
     text_format(&steps[0].meaning, " on PE %d", pe);
-    text_format(&steps[1].meaning, "base of PE %d's %s segment", pe, segment.bytes);
+    text_format(&steps[1].meaning, "base of PE %d's %s segment", pe, name);
     text_add(&steps[2].meaning, "offset, the same on every PE");
     if (is_attached) {
-        text_format(&steps[3].meaning, "where PE %d attached PE %d's %s", pe, peer, segment.bytes);
+        text_format(&steps[3].meaning, "where PE %d attached PE %d's %s", pe, peer, name);
         text_format(&steps[4].meaning, "the address at which PE %d reaches it directly", pe);
     } else {
-        text_format(&steps[3].meaning, "base of PE %d's %s segment%s", peer, segment.bytes,
-                    addresses->key);
+        text_format(&steps[3].meaning, "base of PE %d's %s segment%s", peer, name, addresses->key);
         text_add(&steps[4].meaning, "remote address (rva)");
     }
     translation->misses = !is_attached && addresses->key_base != addresses->peer_base;

@@ -10,6 +10,7 @@ enum {
     MAX_CAPTION_WIDTH = 1400,
     MAX_CAPTION_LINES = 16,
     ARROW_CLEARANCE = 7,
+    ARRIVAL_GAP = 12,
     USUAL_GAP = 34,
     MIN_GAP = 8,
     MAX_GAP = 104
@@ -122,9 +123,10 @@ struct layout layout_across(const struct timeline *timeline)
 
 /* How far a column has been filled. */
 struct cursor {
-    double next; /* the top of the next row */
-    double last; /* where the latest event touched the lifeline */
-    int round;   /* how many notes this PE has given in this instant */
+    double next;         /* the top of the next row */
+    double last;         /* where the latest event touched the lifeline */
+    double next_arrival; /* keeps apart the heads of arrows, so that their order shows */
+    int round;           /* how many notes this PE has given in this instant */
 };
 
 struct filling {
@@ -169,6 +171,10 @@ static double place_arrival(struct filling *filling, const struct item *item)
     struct cursor *cursor = cursor_of(filling, item->peer);
     double sent = layout_place(filling->layout, item)->y[PHASE_START];
     cursor->next = fmax(cursor->next, sent); /* matters only if it took no time */
+    if (item->look != LOOK_COLLECTIVE && cursor != cursor_of(filling, NOBODY)) {
+        cursor->next = fmax(cursor->next, cursor->next_arrival);
+        cursor->next_arrival = cursor->next + ARRIVAL_GAP;
+    }
     if (crosses_labels(filling->layout, item->peer, item->pe)) {
         cursor->last = fmax(cursor->last - ARROW_CLEARANCE, cursor->next + 3);
         cursor->next += ARROW_CLEARANCE;

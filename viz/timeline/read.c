@@ -41,17 +41,19 @@ static struct rows select_rows(const struct reading *reading, enum item_kind kin
 {
     const struct source *source = &sources[kind];
     const struct selection *selection = reading->selection;
+    const char *word = source->word ? source->word : "''";
+    const char *pe = kind == ITEM_MESSAGE ? "src" : "pe";
     struct text sql = {0};
-    text_format(&sql, "SELECT id, seq, %s, %s, %s FROM %s%s t WHERE coalesce(%s >= ?, 1)",
-                source->pe, source->word, source->columns, windowed ? "window_" : "", source->table,
-                source->last_seq);
+    text_format(&sql, "SELECT id, seq, %s, %s, %s FROM %s%s t WHERE coalesce(%s >= ?, 1)", pe, word,
+                source->columns, windowed ? "window_" : "", source->table,
+                source->last_seq ? source->last_seq : "seq");
     if (kind != ITEM_FINDING) {
         text_add(&sql, " AND ");
-        sql_add_of_kind(&sql, source->word, selection, source->category);
+        sql_add_of_kind(&sql, word, selection, source->category);
         text_add(&sql, " AND (");
-        sql_add_among(&sql, source->pe, &reading->timeline->pes);
+        sql_add_among(&sql, pe, &reading->timeline->pes);
         text_add(&sql, " OR ");
-        sql_add_among(&sql, source->peer ? source->peer : source->pe, &reading->timeline->pes);
+        sql_add_among(&sql, kind == ITEM_MESSAGE ? "dst" : pe, &reading->timeline->pes);
         text_add(&sql, ")");
     }
     if (source->foldable) {

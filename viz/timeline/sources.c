@@ -75,7 +75,7 @@ static bool describe_op(const struct selection *selection, const struct rows *ro
 
     struct text outcome = {0};
     bool took_time = item->at[PHASE_END].seq != NEVER && duration_ns(item, PHASE_END) > 0;
-    item->fetches = !rows_is_null(row, FETCHED);
+    item->fetches = !rows_is_null(row, FETCHED) && item->at[PHASE_END].seq != NEVER;
     if (item->fetches)
         text_format(&outcome, "got %" PRId64 "%s", rows_integer(row, FETCHED),
                     took_time ? " after " : "");
@@ -94,7 +94,7 @@ static bool describe_message(const struct selection *selection, const struct row
         ARRIVED = COLUMN_OWN,
         HANDLED = ARRIVED + 2,
         DST = HANDLED + 2,
-        DST_THREAD,
+        TARGET_THREAD,
         BYTES,
         CHANNEL,
         LOST
@@ -102,7 +102,7 @@ static bool describe_message(const struct selection *selection, const struct row
     (void)selection;
     item->look = look_of_message(rows_text(row, COLUMN_WORD));
     item->peer = (int)rows_integer(row, DST);
-    item->peer_thread = (int)rows_integer(row, DST_THREAD);
+    item->peer_thread = (int)rows_integer(row, TARGET_THREAD);
     item->at[PHASE_END] = read_stamp(row, ARRIVED);
     item->lost = rows_integer(row, LOST) == 1;
     add_message_name(words, rows_text(row, COLUMN_WORD));
@@ -115,6 +115,9 @@ static bool describe_message(const struct selection *selection, const struct row
     struct stamp handled = read_stamp(row, HANDLED);
     item->unhandled = item->at[PHASE_END].seq != NEVER && item->look != LOOK_COLLECTIVE &&
                       (handled.seq == NEVER || handled.time_ns > item->at[PHASE_END].time_ns);
+    /* Of several that arrive together, each is drawn beside what it brings about. */
+    if (!item->unhandled && item->look != LOOK_COLLECTIVE && item->at[PHASE_END].seq != NEVER)
+        item->at[PHASE_END] = handled;
     if (item->unhandled && handled.seq != NEVER) {
         item->at[PHASE_HANDLED] = handled;
         item->words[PHASE_HANDLED] = phrase_of("handles %s, %s late", text_string(words),
@@ -235,8 +238,8 @@ static bool describe_key(const struct selection *selection, const struct rows *r
     item->look = LOOK_KEY;
     bool is_routine = add_wording(words, key_wordings, row);
     const char *kind = rows_text(row, FACT_EXTRA);
-    if ((word_is(row, "unpack") || word_is(row, "register")) && *kind &&
-        strcmp(kind, "generic") != 0)
+    if (*kind && strcmp(kind, "generic") != 0 && strstr(text_string(words), " key") &&
+        !word_is(row, "computed"))
         text_format(words, " (%s)", kind);
     if (!is_routine || selection_names(selection, rows_text(row, COLUMN_WORD)))
         return true;
@@ -337,62 +340,60 @@ static bool describe_finding(const struct selection *selection, const struct row
 
 /* Work that a PE does for its own call belongs to the thread that made the call. */
 #define THREAD_ON(pe) "(SELECT thread FROM ops WHERE id = t.op AND pe = t." pe ")"
+#define SRC_THREAD THREAD_ON("src")
+#define DST_THREAD THREAD_ON("dst")
+#define TIME_THREAD_OP "time_ns, " THREAD_ON("pe") ", op"
+
+#define FETCHES                                                                                \
+    "(kind IN ('get', 'wait') OR kind = 'atomic' AND detail NOT LIKE '%nbi' AND (detail LIKE " \
+    "'%fetch%' OR detail LIKE '%swap%'))"
+#define DROPPED "id IN (SELECT message FROM faults WHERE kind = 'drop')"
+#define TO_THE_DEAD "dst IN (SELECT pe FROM faults WHERE kind = 'crash')"
 
 const struct source sources[ITEM_KIND_COUNT] = {
-    [ITEM_OP] = {"op", "op", "ops", "pe", NULL, "kind",
-                 "start_ns, thread, id, end_seq, end_ns,"
-                 " iif(end_ns IS NOT NULL AND bytes <= 8 AND (kind IN ('get', 'wait') OR kind = "
-                 "'atomic' AND"
-                 " detail NOT LIKE '%nbi' AND (detail LIKE '%fetch%' OR detail LIKE '%swap%')),"
-                 " value, NULL), line, key = 'hit'",
-                 "end_seq", "iif(t.kind = 'init', t.id, NULL)", describe_op},
-    [ITEM_MESSAGE] =
-        {"message", "message", "messages", "src", "dst", "kind",
-         "sent_ns, " THREAD_ON(
-             "src") ", op, delivered_seq, delivered_ns,"
-                    " handled_seq, handled_ns, dst, " THREAD_ON(
-                        "dst") ", bytes, channel,"
-                               " delivered_ns IS NULL AND (id IN (SELECT message FROM faults WHERE"
-                               " kind = 'drop') OR dst IN (SELECT pe FROM faults WHERE kind = "
-                               "'crash'))",
-         "iif(delivered_seq IS NULL AND id IN (SELECT message FROM faults"
-         " WHERE kind = 'drop'), seq, handled_seq)",
-         "t.op", describe_message},
-    [ITEM_WAIT] = {"wait", "wait", "waits", "pe", NULL, "reason",
-                   "start_ns, thread, op, end_seq, end_ns, peer,"
-                   " EXISTS (SELECT 1 FROM findings WHERE kind = 'deadlock')",
-                   "end_seq",
-                   "iif(t.end_ns IS NULL AND EXISTS (SELECT 1 FROM blocked), NULL, t.op)",
-                   describe_standstill},
-    [ITEM_KEY] = {"key", "key", "keys", "pe", NULL, "event",
-                  "time_ns, " THREAD_ON("pe") ", op, peer, context, segment, kind", "seq", "t.op",
-                  describe_key},
-    [ITEM_STORE] = {"store", "store", "stores", "pe", NULL, "''",
-                    "time_ns, " THREAD_ON("pe") ", op, segment, offset, bytes, value", "seq",
-                    "t.op", describe_store},
-    [ITEM_MARK] = {"mark", "mark", "marks", "pe", NULL, "kind",
-                   "time_ns, " THREAD_ON(
-                       "pe") ", op, peer, amount, NULL,"
-                             " (SELECT kind LIKE '%get%' FROM ops WHERE id = t.op)",
-                   "seq", "t.op", describe_mark},
-    [ITEM_TRANSITION] = {"transition", "state", "transitions", "pe", NULL, "''",
-                         "time_ns, " THREAD_ON(
-                             "pe") ", op,"
-                                   " printf('%s: %s -> %s', machine, from_state, to_state)",
-                         "seq", "t.op", describe_plainly},
-    [ITEM_FAULT] = {"fault", "fault", "faults", "pe", NULL, "kind",
-                    "time_ns, 0, NULL, NULL, NULL,"
-                    " (SELECT kind FROM messages WHERE id = t.message), line",
-                    "seq", NULL, describe_fault},
-    [ITEM_NOTE] = {"note", "note", "notes", "pe", NULL, "''", "time_ns, thread, NULL, text", "seq",
-                   NULL, describe_note},
-    [ITEM_OUTPUT] = {"output", "output", "output", "pe", NULL, "''",
-                     "time_ns, thread, NULL, printf('prints \"%s\"', text)", "seq", NULL,
-                     describe_plainly},
-    [ITEM_OBSERVATION] = {"observation", "output", "observations", "pe", NULL, "''",
-                          "time_ns, 0, NULL, printf('observes %s = %d', name, value)", "seq", NULL,
-                          describe_plainly},
-    [ITEM_FINDING] = {"finding", "finding", "findings", "pe", NULL, "kind",
-                      "time_ns, " THREAD_ON("pe") ", op, message, line", "seq", NULL,
-                      describe_finding},
+    [ITEM_OP] = {"op", "op", "ops", .word = "kind",
+                 .columns = "start_ns, thread, id, end_seq, end_ns,"
+                            " iif(bytes <= 8 AND " FETCHES ", value, NULL), line, key = 'hit'",
+                 .last_seq = "end_seq", .foldable = "iif(t.kind = 'init', t.id, NULL)",
+                 .describe = describe_op},
+    [ITEM_MESSAGE] = {"message", "message", "messages", .word = "kind",
+                      .columns = "sent_ns, " SRC_THREAD ", op, delivered_seq, delivered_ns,"
+                                 " handled_seq, handled_ns, dst, " DST_THREAD ", bytes, channel,"
+                                 " delivered_ns IS NULL AND (" DROPPED " OR " TO_THE_DEAD ")",
+                      .last_seq = "iif(delivered_seq IS NULL AND " DROPPED ", seq, handled_seq)",
+                      .foldable = "t.op", .describe = describe_message},
+    [ITEM_WAIT] = {"wait", "wait", "waits", .word = "reason",
+                   .columns = "start_ns, thread, op, end_seq, end_ns, peer,"
+                              " EXISTS (SELECT 1 FROM findings WHERE kind = 'deadlock')",
+                   .last_seq = "end_seq",
+                   .foldable =
+                       "iif(t.end_ns IS NULL AND EXISTS (SELECT 1 FROM blocked), NULL, t.op)",
+                   .describe = describe_standstill},
+    [ITEM_KEY] = {"key", "key", "keys", .word = "event",
+                  .columns = TIME_THREAD_OP ", peer, context, segment, kind", .foldable = "t.op",
+                  .describe = describe_key},
+    [ITEM_STORE] = {"store", "store", "stores",
+                    .columns = TIME_THREAD_OP ", segment, offset, bytes, value", .foldable = "t.op",
+                    .describe = describe_store},
+    [ITEM_MARK] = {"mark", "mark", "marks", .word = "kind",
+                   .columns = TIME_THREAD_OP ", peer, amount, NULL, " SQL_COPY_IS_INWARD,
+                   .foldable = "t.op", .describe = describe_mark},
+    [ITEM_TRANSITION] = {"transition", "state", "transitions",
+                         .columns = TIME_THREAD_OP
+                         ", printf('%s: %s -> %s', machine, from_state, to_state)",
+                         .foldable = "t.op", .describe = describe_plainly},
+    [ITEM_FAULT] = {"fault", "fault", "faults", .word = "kind",
+                    .columns = "time_ns, 0, NULL, NULL, NULL,"
+                               " (SELECT kind FROM messages WHERE id = t.message), line",
+                    .describe = describe_fault},
+    [ITEM_NOTE] = {"note", "note", "notes", .columns = "time_ns, thread, NULL, text",
+                   .describe = describe_note},
+    [ITEM_OUTPUT] = {"output", "output", "output",
+                     .columns = "time_ns, thread, NULL, printf('prints \"%s\"', text)",
+                     .describe = describe_plainly},
+    [ITEM_OBSERVATION] = {"observation", "output", "observations",
+                          .columns = "time_ns, 0, NULL, printf('observes %s = %d', name, value)",
+                          .describe = describe_plainly},
+    [ITEM_FINDING] = {"finding", "finding", "findings", .word = "kind",
+                      .columns = TIME_THREAD_OP ", message, line", .describe = describe_finding},
 };

@@ -17,14 +17,13 @@ enum source_column {
 };
 
 struct source {
-    const char *name;      /* in SVG classes */
-    const char *category;  /* for --kinds */
-    const char *table;     /* it is `t` in the expressions below */
-    const char *pe, *peer; /* a row is shown if either PE is; `peer` may be NULL */
-    const char *word;      /* the row's kind, for --kinds */
-    const char *columns;   /* from COLUMN_TIME on */
-    const char *last_seq;  /* NULL for a row that never ended */
-    const char *foldable;  /* the op with which a row is folded away; NULL if none ever is */
+    const char *name;     /* in SVG classes */
+    const char *category; /* for --kinds */
+    const char *table;    /* it is `t` in the expressions below */
+    const char *word;     /* optional: the row's kind, for --kinds */
+    const char *columns;  /* from COLUMN_TIME on */
+    const char *last_seq; /* for rows that last: their end, or NULL if it never came */
+    const char *foldable; /* optional: the op with which a row is folded away */
 
     /* Completes an item, and adds the words of its start. False if it is not worth showing. */
     bool (*describe)(const struct selection *selection, const struct rows *row, struct item *item,

@@ -9,12 +9,16 @@ enum {
     DEFAULT_MAX_EVENTS = 400,
     MAX_PES_UNASKED = 10, /* a run with more shows only PES_OF_MANY of them */
     PES_OF_MANY = 6,
+    CALLS_SURVEYED = 2000, /* for choosing them, besides a few calls of each PE */
     MAX_COLUMNS = 128
 };
 
+/* The query gives pairs of PEs. Its parameters, if any, are the ids of the window's early calls. */
 static void add_pes(struct timeline *timeline, const struct selection *selection, const char *sql)
 {
-    struct rows rows = TRACE_SELECT(selection->trace, sql);
+    int64_t first = trace_first_id_from(selection->trace, "ops", selection->window.from_ns);
+    struct rows rows = TRACE_SELECT(selection->trace, sql, first,
+                                    first + 4 * selection->pe_count + CALLS_SURVEYED);
     while (timeline->pes.count < PES_OF_MANY && rows_next(&rows))
         for (int column = 0; column < 2 && timeline->pes.count < PES_OF_MANY; column++) {
             int64_t pe = rows_integer(&rows, column);
@@ -45,8 +49,7 @@ static bool choose_pes(struct timeline *timeline, const struct selection *select
             "SELECT pe, (SELECT peer FROM ops WHERE id = f.op) FROM findings f"
             " UNION ALL SELECT pe, NULL FROM faults UNION ALL SELECT pe, NULL FROM notes");
     add_pes(timeline, selection,
-            "SELECT pe, peer FROM (SELECT pe, peer FROM window_ops WHERE peer <> pe LIMIT 70000)"
-            " ORDER BY pe");
+            "SELECT pe, peer FROM ops WHERE id BETWEEN ? AND ? AND peer <> pe ORDER BY pe");
     add_pes(timeline, selection, "SELECT pe, NULL FROM pes");
     text_format(&timeline->advice,
                 "This shows %zu of %d PEs. Choose others with --pes, such as "
@@ -94,6 +97,27 @@ static void describe_start(struct timeline *timeline, const struct selection *se
                     timeline->bare ? "" : ": --unfold shows it");
 }
 
+static void advise_from(struct text *advice, int64_t time_ns)
+{
+    bool is_round = time_ns % 1000 == 0;
+    text_format(advice, "--from %" PRId64 "%s", is_round ? time_ns / 1000 : time_ns,
+                is_round ? "us" : "ns");
+}
+
+/* Half a picture's worth of time before a finding is likely to fit into one picture with it. */
+static void advise_on_finding(struct timeline *timeline)
+{
+    if (timeline->later_findings.count == 0 || timeline->moments.count == 0)
+        return;
+    const struct item *finding = timeline->later_findings.items;
+    int64_t lead_ns = (timeline->cut.time_ns - timeline->moments.items->at.time_ns) / 2;
+    if (lead_ns < 0 || finding->at->time_ns - lead_ns <= timeline->cut.time_ns)
+        return;
+    text_add(&timeline->advice, "See what leads up to the finding with ");
+    advise_from(&timeline->advice, finding->at->time_ns - lead_ns);
+    text_add(&timeline->advice, ".\n");
+}
+
 static void describe_cut(struct timeline *timeline, int64_t end_ns)
 {
     size_t count = timeline->moments.count;
@@ -103,12 +127,11 @@ static void describe_cut(struct timeline *timeline, int64_t end_ns)
                 format_time((uint64_t)cut.time_ns).text);
     if (count > 0 && timeline->moments.items[count - 1].at.time_ns == cut.time_ns)
         text_format(&timeline->advice, "--from-event %" PRId64, cut.seq);
-    else if (cut.time_ns % 1000 == 0)
-        text_format(&timeline->advice, "--from %" PRId64 "us", cut.time_ns / 1000);
     else
-        text_format(&timeline->advice, "--from %" PRId64 "ns", cut.time_ns);
+        advise_from(&timeline->advice, cut.time_ns);
     text_add(&timeline->advice, ", fit in more with --max-events, or filter with --pes, --kinds "
                                 "and --to.\n");
+    advise_on_finding(timeline);
 }
 
 static void describe_end(struct timeline *timeline, const struct selection *selection)

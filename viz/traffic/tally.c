@@ -29,13 +29,13 @@ static struct rows select_totals(const struct selection *selection)
     struct text unfolded = {0};
     sql_add_unfolded(&unfolded, "t.op", selection);
     struct text sql = {0};
-    text_format(&sql,
-                "SELECT src, dst, kind, count(*), total(bytes) FROM (SELECT src, dst, kind, bytes"
-                " FROM window_messages t WHERE sent_ns >= ? AND %s UNION ALL"
-                " SELECT iif(inward, peer, pe), iif(inward, pe, peer), kind, amount FROM (SELECT *,"
-                " (SELECT kind LIKE '%%get%%' FROM ops WHERE id = t.op) AS inward"
-                " FROM window_marks t WHERE kind = 'local_copy' AND %s)) GROUP BY 1, 2, 3",
-                unfolded.bytes, unfolded.bytes);
+    text_format(
+        &sql,
+        "SELECT src, dst, kind, count(*), total(bytes) FROM (SELECT src, dst, kind, bytes"
+        " FROM window_messages t WHERE sent_ns >= ? AND %s UNION ALL"
+        " SELECT iif(inward, peer, pe), iif(inward, pe, peer), kind, amount FROM (SELECT *,"
+        " %s AS inward FROM window_marks t WHERE kind = 'local_copy' AND %s)) GROUP BY 1, 2, 3",
+        unfolded.bytes, SQL_COPY_IS_INWARD, unfolded.bytes);
     struct rows rows = TRACE_SELECT(selection->trace, sql.bytes, selection->window.from_ns);
     text_free(&unfolded);
     text_free(&sql);
