@@ -28,8 +28,8 @@ function describeActivity(pe, seq) {
     const open = positionsOf(pe, seq).filter((position) => isOpen(position, seq));
     const position = open.find(({ wait }) => wait !== "join") ?? open[0];
     if (!position) return "";
-    const { call, wait } = position;
-    const words = wait ? (WAIT_WORDS[wait] ?? `waits for a ${wait}`) : "";
+    const { call, wait, wait_end_seq } = position;
+    const words = wait && (wait_end_seq ?? Infinity) > seq ? (WAIT_WORDS[wait] ?? `waits for a ${wait}`) : "";
     return [call ? `in ${call}` : "", words].filter(Boolean).join(", ");
 }
 
@@ -46,7 +46,7 @@ function makePartRow(words) {
  */
 function makeCard(pe, moment) {
     const acting = pe === moment.step.pe;
-    const activity = describeActivity(pe, moment.until);
+    const activity = moment.step.topic === "phase" ? "" : describeActivity(pe, moment.until);
     const memory = makeMemoryRows(pe, moment);
     const card = make(
         "div",

@@ -12,7 +12,8 @@ import { byId } from "./dom.js";
  * @typedef {{seq: number, pe: number, machine: string, from_state: string, event: string,
  *     to_state: string, peer: number | null, segment: number | null}} Transition
  * @typedef {{seq: number, end_seq: number | null, pe: number, thread: number, file: number | null,
- *     line: number | null, call: string | null, wait: string | null}} Position
+ *     line: number | null, call: string | null, wait: string | null,
+ *     wait_end_seq: number | null}} Position
  * @typedef {{name: string, segment: number, offset: number, bytes: number, created_ns: number,
  *     freed_ns: number | null, is_private: number}} NamedObject
  * @typedef {{id: number, machine: string, from_state: string, event: string, action: string,

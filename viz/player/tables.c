@@ -48,15 +48,14 @@ static const struct {
      " SELECT at AS seq, max(id) AS id, " TRANSITION_FIELDS " FROM folded"
      " GROUP BY iif(at = 0 OR time_ns < ?4, 0, id), pe, machine ORDER BY 1, 2"},
     {"positions",
-     "SELECT seq, end_seq, pe, thread, file, line, kind AS call, NULL AS wait FROM window_ops"
-     " WHERE seq <= ?1 UNION ALL SELECT seq, end_seq, pe, thread, file, line,"
-     " (SELECT kind FROM main.ops WHERE ops.id = op), reason FROM window_waits WHERE seq <= ?1"
-     " UNION ALL SELECT seq, seq, pe, 0, file, line, NULL, NULL FROM window_stores"
-     " WHERE seq <= ?1 AND op IS NULL AND line IS NOT NULL"
-     " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL FROM window_notes WHERE seq "
-     "<= ?1"
-     " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL FROM window_output"
-     " WHERE seq <= ?1 ORDER BY 1"},
+     "SELECT seq, end_seq, pe, thread, file, line, kind AS call, NULL AS wait, NULL AS wait_end_seq"
+     " FROM window_ops WHERE seq <= ?1"
+     " UNION ALL SELECT w.seq, iif(op IS NULL, w.end_seq, ops.end_seq), w.pe, w.thread, w.file, w.line,"
+     " kind, reason, w.end_seq FROM window_waits AS w LEFT JOIN ops ON ops.id = op WHERE w.seq <= ?1"
+     " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL, NULL FROM"
+     " (SELECT seq, pe, 0 AS thread, file, line FROM window_stores WHERE op IS NULL AND line > 0"
+     " UNION ALL SELECT seq, pe, thread, file, line FROM window_notes"
+     " UNION ALL SELECT seq, pe, thread, file, line FROM window_output) WHERE seq <= ?1 ORDER BY 1"},
     {"messages", "SELECT id, kind, src, dst, hex(payload) AS payload FROM window_messages"
                  " WHERE seq <= ?1 AND payload IS NOT NULL"},
     {"fields", "SELECT message, offset, f.bytes, name, CAST(value AS TEXT) AS value, meaning"

@@ -7,6 +7,9 @@ const ROW_CLASS = /^[a-z]+-\d+$/;
 /** The boxes that name the PEs lie within this many points of the top. */
 const HEADING_HEIGHT = 48;
 
+/** A picture gets the wide layout if the page has less than this many rem for each of its points. */
+const LEAST_REM_PER_POINT = 0.112;
+
 const timelineParts = [...document.querySelectorAll("script[data-from-seq]")].map((script) => ({
     seq: Number(script.getAttribute("data-from-seq")),
     script,
@@ -75,7 +78,7 @@ function loadPart(index) {
     picture.append(veil, cursor, spotlight);
 
     // It fills the panel, unless its type would be too small or too large.
-    const size = `clamp(${width / 31}em, 100%, ${width / 15}em)`;
+    const size = `clamp(${width / 27}em, 100%, ${width / 15}em)`;
     picture.style.width = size;
     byId("timeline").replaceChildren(picture);
     const heading = makeHeading(picture, graph);
@@ -86,11 +89,12 @@ function loadPart(index) {
     // Within one instant the PEs take turns, but the veil should only ever move down.
     let lowest = 0;
     const anchors = part.anchors.map(([seq, y]) => ({ seq, y: (lowest = Math.max(lowest, y)) }));
-    return { index, graph, veil, cursor, spotlight, anchors, end: endOfEvents(picture) };
+    return { index, graph, veil, cursor, spotlight, anchors, width, end: endOfEvents(picture) };
 }
 
 /** @type {ReturnType<typeof loadPart> | undefined} */
 let shownPart;
+let widestPart = 1;
 
 /** @param {Element} spotlight */
 function keepInSightSideways(spotlight) {
@@ -105,7 +109,12 @@ function keepInSightSideways(spotlight) {
 export function showTimeline({ step }) {
     const index = Math.max(0, countUntil(timelineParts, step.seq) - 1);
     if (shownPart?.index !== index) shownPart = loadPart(index);
-    const { graph, veil, cursor, spotlight, anchors, end } = shownPart;
+    const { graph, veil, cursor, spotlight, anchors, width, end } = shownPart;
+    const pageRem = innerWidth / parseFloat(getComputedStyle(document.documentElement).fontSize);
+    const layout = document.querySelector("main")?.classList;
+    // Parts differ in width, and the panels should not jump about between them.
+    widestPart = Math.max(widestPart, width);
+    layout?.toggle("wide", pageRem / widestPart < LEAST_REM_PER_POINT);
     byId("timeline-part").textContent =
         timelineParts.length > 1 ? `part ${index + 1} of ${timelineParts.length}` : "";
 
