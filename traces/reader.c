@@ -90,12 +90,39 @@ bool trace_close(struct trace *trace)
     return ok;
 }
 
+/* Names are looked up once for each event shown, and preparing costs far more than running. */
+static sqlite3_stmt *take_idle(struct trace *trace, const char *sql)
+{
+    for (size_t i = 0; i < TRACE_IDLE_STATEMENTS; i++) {
+        sqlite3_stmt *statement = trace->idle[i];
+        if (statement && strcmp(sqlite3_sql(statement), sql) == 0) {
+            trace->idle[i] = NULL;
+            return statement;
+        }
+    }
+    return NULL;
+}
+
+static void keep_idle(struct trace *trace, sqlite3_stmt *statement)
+{
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    for (size_t i = 0; statement && i < TRACE_IDLE_STATEMENTS; i++) {
+        sqlite3_stmt *older = trace->idle[i];
+        trace->idle[i] = statement;
+        statement = older;
+    }
+    sqlite3_finalize(statement);
+}
+
 struct rows trace_select(struct trace *trace, const char *sql, const int64_t *parameters, int count)
 {
     struct rows rows = {.trace = trace};
     if (trace->problem->status != STATUS_OK)
         return rows;
-    if (sqlite3_prepare_v2(trace->database, sql, -1, &rows.statement, NULL) != SQLITE_OK)
+    rows.statement = take_idle(trace, sql);
+    if (!rows.statement &&
+        sqlite3_prepare_v2(trace->database, sql, -1, &rows.statement, NULL) != SQLITE_OK)
         note_error(trace);
     for (int i = 0; rows.statement && i < count; i++)
         sqlite3_bind_int64(rows.statement, i + 1, parameters[i]);
@@ -124,7 +151,8 @@ bool rows_next(struct rows *rows)
 
 void rows_close(struct rows *rows)
 {
-    sqlite3_finalize(rows->statement);
+    if (rows->statement)
+        keep_idle(rows->trace, rows->statement);
     rows->statement = NULL;
 }
 

@@ -16,10 +16,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    TRACE_IDLE_STATEMENTS = 16
+};
+
 struct trace {
     sqlite3 *database;
     const char *path;
     struct problem *problem;
+    sqlite3_stmt *idle[TRACE_IDLE_STATEMENTS]; /* closed, and kept for reuse; the newest first */
 };
 
 /*
