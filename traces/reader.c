@@ -54,7 +54,7 @@ static void note_error(struct trace *trace)
 struct trace *trace_adopt(sqlite3 *database, const char *path, struct problem *problem)
 {
     struct trace *trace = alloc_zeroed(1, sizeof *trace);
-    *trace = (struct trace){database, path, problem};
+    *trace = (struct trace){.database = database, .path = path, .problem = problem};
     return trace;
 }
 

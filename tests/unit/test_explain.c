@@ -20,9 +20,16 @@ static const char *flattened(struct ran ran)
     return kept;
 }
 
-#define EXPLAIN(...) flattened(PGASIM("explain", "test.db", ##__VA_ARGS__))
-#define RUN_LESSON(name, ...) \
-    PGASIM("run", source_path("scenarios/lessons/" name ".scn"), "-o", "test.db", ##__VA_ARGS__)
+#define EXPLAIN(...) flattened(PGASIM("explain", "test.db", __VA_ARGS__))
+#define STORY() flattened(PGASIM("explain", "test.db"))
+/* The first argument is the lesson's name, and any others are options. */
+#define RUN_LESSON(...) run_lesson((const char *const[4]){__VA_ARGS__})
+
+static struct ran run_lesson(const char *const *words)
+{
+    const char *path = source_path(formatted("scenarios/lessons/%s.scn", words[0]));
+    return PGASIM("run", path, "-o", "test.db", words[1], words[2]);
+}
 
 static const char *explain_first(const char *kind)
 {
@@ -35,7 +42,7 @@ static void tells_the_exchange_in_order(void **state)
 {
     (void)state;
     RUN_LESSON("first-key");
-    const char *story = EXPLAIN();
+    const char *story = STORY();
     const char *const phrases[] = {
         "no PE has a key to another yet",
         "Note: PE 0 has no key",
@@ -66,13 +73,14 @@ static void shows_the_address_arithmetic(void **state)
     int64_t own = query_integer("test.db", "SELECT base FROM segments WHERE pe + segment = 0");
     int64_t peer =
         query_integer("test.db", "SELECT base FROM segments WHERE pe = 1 AND segment = 0");
-    int64_t offset = query_integer("test.db", "SELECT offset + 3 * 8 FROM objects");
-    assert_contains(EXPLAIN(), formatted("0x%" PRIx64 " - 0x%" PRIx64 " (its own base) + 0x%" PRIx64
-                                         " (the key's base) = 0x%" PRIx64,
-                                         own + offset, own, peer, peer + offset));
-    assert_lacks(EXPLAIN(), "wrong");
+    int64_t offset =
+        query_integer("test.db", "SELECT offset + 3 * 8 FROM objects WHERE name = 'x'");
+    assert_contains(STORY(), formatted("0x%" PRIx64 " - 0x%" PRIx64 " (its own base) + 0x%" PRIx64
+                                       " (the key's base) = 0x%" PRIx64,
+                                       own + offset, own, peer, peer + offset));
+    assert_lacks(STORY(), "wrong");
     RUN_SCENARIO("transport ikrit-ud\nexchange on-demand\nstatic x\npe 0 { put x@1 = 5 }");
-    assert_contains(EXPLAIN(), "That is wrong: PE 1's base is");
+    assert_contains(STORY(), "That is wrong: PE 1's base is");
 }
 
 static void blames_a_busy_target(void **state)
@@ -86,7 +94,7 @@ static void blames_a_busy_target(void **state)
     assert_contains(story, "which is computing (line 9)");
     RUN_LESSON("busy-target", "--set", "progress=async");
     assert_contains(explain_first("get"), "waiting for the target 0.000 us");
-    assert_contains(EXPLAIN(), "has asynchronous progress");
+    assert_contains(STORY(), "has asynchronous progress");
 
     /* The put lies at its target from 1 us to 10 us, and the quiet waits for it. */
     RUN_SCENARIO("transport portals4\nheap x\npe 1 { compute 10us }\npe 0 { put x@1 = 1; quiet }");
@@ -97,40 +105,40 @@ static void gives_causes(void **state)
 {
     (void)state;
     RUN_LESSON("lost-reply");
-    assert_contains(EXPLAIN(), "drops the RKEY_RESP from PE 1 to PE 0");
-    assert_contains(EXPLAIN(), "Finding: deadlock");
+    assert_contains(STORY(), "drops the RKEY_RESP from PE 1 to PE 0");
+    assert_contains(STORY(), "Finding: deadlock");
     assert_contains(explain_first("get"), "never returned");
     RUN_LESSON("lost-reply", "--set", "protocol=hardened");
-    assert_contains(EXPLAIN(), "asks again");
+    assert_contains(STORY(), "asks again");
     RUN_LESSON("flow-control");
-    assert_contains(EXPLAIN(), "no fragment is free");
+    assert_contains(STORY(), "no fragment is free");
     RUN_LESSON("shared-keys");
-    assert_contains(EXPLAIN(), "attaches PE 1's heap");
+    assert_contains(STORY(), "attaches PE 1's heap");
     RUN_SCENARIO("exchange on-demand\nprotocol hardened\nheap x\n"
                  "pe 0 { parallel { thread { get a = x@1 }; thread { get b = x@1 } } }");
-    assert_contains(EXPLAIN(), "share the request");
+    assert_contains(STORY(), "share the request");
     RUN_LESSON("two-threads");
-    assert_contains(EXPLAIN(), "overwrite the slot");
-    assert_contains(EXPLAIN(), "held the key to PE 1's heap: it has gone into the wrong entry");
+    assert_contains(STORY(), "overwrite the slot");
+    assert_contains(STORY(), "held the key to PE 1's heap: it has gone into the wrong entry");
     RUN_LESSON("refusal");
-    assert_contains(EXPLAIN(), "But that entry is all zero");
+    assert_contains(STORY(), "But that entry is all zero");
     RUN_SCENARIO("fault register pe 1\nheap x");
-    assert_contains(EXPLAIN(), "PE 1's attempt to register a segment is made to fail");
+    assert_contains(STORY(), "PE 1's attempt to register a segment is made to fail");
 }
 
 static void calls_a_value_stale_only_if_it_is(void **state)
 {
     (void)state;
     RUN_LESSON("ordering");
-    assert_contains(EXPLAIN(), "It has overtaken PE 0's put data@1 = 42");
-    assert_contains(EXPLAIN(), "gives a stale value");
+    assert_contains(STORY(), "It has overtaken PE 0's put data@1 = 42");
+    assert_contains(STORY(), "gives a stale value");
     const char *program = "fault delay put by 5us\nheap x[2]\npe 0 { put x[0]@1 = 1; %s }";
     RUN_SCENARIO(formatted(program, "get v = x[0]@1"));
-    assert_contains(EXPLAIN(), "It reads a stale value");
+    assert_contains(STORY(), "It reads a stale value");
     RUN_SCENARIO(formatted(program, "get v = x[1]@1"));
-    assert_lacks(EXPLAIN(), "stale");
+    assert_lacks(STORY(), "stale");
     RUN_SCENARIO(formatted(program, "quiet; get v = x[0]@1"));
-    assert_lacks(EXPLAIN(), "stale");
+    assert_lacks(STORY(), "stale");
 }
 
 static int64_t sum_of_parts_ns(const char *page)
@@ -173,7 +181,7 @@ static void shortens_a_long_run_but_keeps_its_finding(void **state)
     RUN_SCENARIO("pes 8\nexchange on-demand\nheap x\n"
                  "all { for i in 1..100 { get v = x@((me + 1) % npes) } }\npe 5 { assert x == 1 }",
                  "--engine", "fibers");
-    const char *story = EXPLAIN();
+    const char *story = STORY();
     assert_true(strlen(story) < 8000);
     assert_contains(story, "a miss");
     assert_contains(story, "a hit");
@@ -191,7 +199,7 @@ static void keeps_hostile_text_as_text(void **state)
 {
     (void)state;
     RUN_SCENARIO("title \"\\x1b[2J %s\"\npe 0 { note \"\\\"\\\\ 鍵 \\xff\"; print \"%n\\x07\" }");
-    const char *story = EXPLAIN();
+    const char *story = STORY();
     assert_contains(story, "\\x1b[2J %s");
     assert_contains(story, "Note: \"\\ 鍵 \\xff");
     assert_contains(story, "prints: %n\\x07");
@@ -205,7 +213,7 @@ static void says_that_a_run_was_interrupted(void **state)
         SHELL("sqlite3 test.db \"UPDATE run SET value = 'interrupted' WHERE key = 'status';"
               " UPDATE ops SET end_ns = NULL, end_seq = NULL WHERE kind = 'finalize'\""),
         0);
-    assert_contains(EXPLAIN(), "The run was interrupted here");
+    assert_contains(STORY(), "The run was interrupted here");
     assert_contains(explain_first("finalize"), "never returned");
 }
 

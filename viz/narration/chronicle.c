@@ -23,10 +23,11 @@ static const char *keep(struct chronicle *chronicle, const char *string)
     return *string ? (*ARRAY_PUSH(chronicle->strings) = alloc_string(string)) : "";
 }
 
-/* Messages and keys tell the usual path. What they leave untold is a step in place, or a failure. */
-#define DETOURS \
+/* Messages and keys tell the usual path. What they leave untold is a step in place, or a failure.
+ */
+#define DETOURS                                                         \
     "(SELECT t.*, action FROM window_transitions AS t CROSS JOIN rules" \
-    " USING (machine, from_state, event, to_state)" \
+    " USING (machine, from_state, event, to_state)"                     \
     " WHERE t.from_state = t.to_state OR t.event LIKE '%fail%' OR t.event LIKE '%timeout%')"
 
 struct loader {
@@ -145,13 +146,17 @@ static void choose_rows_of_call(struct loader *loader)
     int64_t pe = TRACE_INTEGER(trace, "SELECT pe FROM ops WHERE id = ?", op);
     int64_t peer = TRACE_INTEGER(trace, "SELECT peer FROM ops WHERE id = ?", op);
     text_format(&loader->of_call, "op = %" PRId64, op);
-    text_format(&loader->calls, "id = %" PRId64 " OR pe = %" PRId64, op, peer);
-    text_format(&loader->waits, "op = %" PRId64 " OR pe = %" PRId64, op, peer);
+    text_format(&loader->calls, "id = %" PRId64, op);
+    text_format(&loader->waits, "op = %" PRId64, op);
     text_format(&loader->messages,
-                "op = %" PRId64 " OR (dst = %" PRId64 " AND kind IN ('put', 'atomic'))"
-                " OR (src = %" PRId64 " AND channel != 'runtime'"
+                "op = %" PRId64 " OR (src = %" PRId64 " AND channel != 'runtime'"
                 " AND (handled_ns IS NULL OR handled_ns > delivered_ns))",
-                op, peer, pe);
+                op, pe);
+    if (peer < 0)
+        return;
+    text_format(&loader->calls, " OR pe = %" PRId64, peer);
+    text_format(&loader->waits, " OR pe = %" PRId64, peer);
+    text_format(&loader->messages, " OR (dst = %" PRId64 " AND kind IN ('put', 'atomic'))", peer);
 }
 
 static void add_chosen(struct text *sql, const char *one_pe, const char *other_pe,

@@ -12,7 +12,8 @@ static const struct {
     {"register", "registers", ", which makes a key to it", true},
     {"miss", "looks in its mkeys_cache for the key to", ", and finds none: a miss", false},
     {"publish", "makes an entry for",
-     " in its mkeys_cache before it has the key. The entry is all zero, yet any look-up would take it for a hit",
+     " in its mkeys_cache before it has the key. The entry is all zero, yet any look-up would take "
+     "it for a hit",
      false},
     {"unpack", "unpacks the key to", " into its mkeys_cache", true},
     {"computed", "works out the key to",
@@ -41,7 +42,8 @@ static void say_key(struct teller *teller, const struct key_row *key)
 static void say_if_misfiled(struct teller *teller, const struct key_row *key)
 {
     const struct message_row *reply = activity_of(teller, key->pe)->key_message;
-    if (!reply || reply->op != key->op || (reply->src == key->peer && reply->segment == key->segment))
+    if (!reply || reply->op != key->op ||
+        (reply->src == key->peer && reply->segment == key->segment))
         return;
     say(teller, " But that reply held the key to ");
     say_segment(teller, reply->src, reply->segment);

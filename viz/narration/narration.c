@@ -144,7 +144,8 @@ static void follow_activity(struct teller *teller, const struct moment *moment)
         activity->call = moment->row;
     else if (moment->kind == WAIT_BEGINS && moment->op <= 0)
         activity->pause = moment->row;
-    else if (moment->kind == MESSAGE_IS_HANDLED && ((const struct message_row *)moment->row)->has_payload)
+    else if (moment->kind == MESSAGE_IS_HANDLED &&
+             ((const struct message_row *)moment->row)->has_payload)
         activity->key_message = moment->row;
     else if (moment->kind == KEY_CHANGES)
         follow_key(teller, moment->row);
@@ -250,7 +251,9 @@ void narration_tell(struct narration *narration, step_filter *wanted, void *cont
     if (selection->folds_start && selection->window.from_ns == 0)
         tell_phase(narration, &teller, 0, 0, tell_start_up);
     tell_moments(narration, &teller, wanted, context);
-    bool ends_in_finding = narration->steps.count && narration->steps.items[narration->steps.count - 1].topic == TOPIC_FINDING;
+    bool ends_in_finding =
+        narration->steps.count &&
+        narration->steps.items[narration->steps.count - 1].topic == TOPIC_FINDING;
     if (!narration->scope.op && !ends_in_finding && chronicle->last_seq == INT64_MAX &&
         selection->window.from_ns <= chronicle->end_ns &&
         selection->window.to_ns >= chronicle->end_ns)

@@ -11,7 +11,7 @@
 /* What a PE began last. Either may be over, or NULL. */
 struct activity {
     const struct call_row *call;
-    const struct wait_row *pause; /* a wait outside the library */
+    const struct wait_row *pause;          /* a wait outside the library */
     const struct message_row *key_message; /* the last that it handled */
     bool crashed;
 };
@@ -19,7 +19,7 @@ struct activity {
 struct teller {
     const struct chronicle *chronicle;
     const struct selection *selection;
-    struct activity *activities; /* by PE */
+    struct activity *activities;                /* by PE */
     ARRAY(const struct key_row *) zero_entries; /* published, and not yet filled in */
     unsigned purposes_told;                     /* a bit for each kind of call */
     bool async_progress;

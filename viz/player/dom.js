@@ -34,9 +34,13 @@ export function makeShape(tag, attributes) {
 
 /**
  * A picture from Graphviz, which takes the size that its container gives it.
- * @param {string} source
+ * @param {{lines: string, patterns: string[]}} packed see viz/player/picture.h
  */
-export function parsePicture(source) {
+export function parsePicture({ lines, patterns }) {
+    const source = lines.replace(/([^;]*);/g, (_, line) => {
+        const [pattern, ...numbers] = line.split(" ");
+        return patterns[pattern].replace(/\t/g, () => numbers.shift()) + "\n";
+    });
     const root = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
     root.removeAttribute("width");
     root.removeAttribute("height");

@@ -4,8 +4,8 @@
 
 #include "traces/support/embedded.h"
 #include "traces/support/quote.h"
-#include "viz/dot.h"
 #include "viz/names.h"
+#include "viz/player/picture.h"
 #include "viz/player/tables.h"
 #include "viz/states.h"
 #include "viz/timeline/timeline.h"
@@ -15,7 +15,7 @@
 #include <string.h>
 
 enum {
-    MAX_ROWS = 20000, /* of each table: about that many messages */
+    MAX_ROWS = 15000, /* of each table: about that many messages */
     /* The page holds one part of the timeline at a time, so a long run is as quick as a short one.
      */
     EVENTS_PER_PART = 400
@@ -28,43 +28,21 @@ static const char *const modules[] = {
     "viz/player/pes.js",       "viz/player/states.js", "viz/player/bytes.js",
     "viz/player/narration.js", "viz/player/main.js"};
 
-/* Adds the lines of a text, but for those that start in one of the ways given. */
-static void add_lines_except(struct text *out, const char *lines, const char *const *starts)
+/* The modules become one, which so needs no imports. Each import is one line. */
+static void add_script(struct text *html)
 {
-    while (*lines) {
-        size_t length = strcspn(lines, "\n");
-        length += lines[length] == '\n';
-        const char *const *start = starts;
-        while (*start && strncmp(lines, *start, strlen(*start)) != 0)
-            start++;
-        if (!*start)
-            text_add_bytes(out, lines, length);
-        lines += length;
+    for (size_t i = 0; i < sizeof modules / sizeof *modules; i++) {
+        for (const char *line = embedded_find(modules[i])->text; *line;) {
+            size_t length = strcspn(line, "\n");
+            length += line[length] == '\n';
+            if (strncmp(line, "import ", strlen("import ")) != 0)
+                text_add_bytes(html, line, length);
+            line += length;
+        }
     }
 }
 
-/* The modules become one, which so needs no imports. */
-static void add_script(struct text *html)
-{
-    for (size_t i = 0; i < sizeof modules / sizeof *modules; i++)
-        add_lines_except(html, embedded_find(modules[i])->text,
-                         (const char *const[]){"import ", NULL});
-}
-
-/* Adds the picture as a JSON string, without Graphviz's comments and names for its nodes. */
-static bool add_svg(struct text *html, const struct text *dot, struct problem *problem)
-{
-    struct text svg = {0}, lean = {0};
-    bool ok = problem->status == STATUS_OK && dot_render(dot, PICTURE_SVG, &svg, problem);
-    const char *start = strstr(text_string(&svg), "<svg");
-    add_lines_except(&lean, start ? start : "", (const char *const[]){"<!-- ", "<title>", NULL});
-    quote_json(html, text_string(&lean));
-    text_free(&svg);
-    text_free(&lean);
-    return ok;
-}
-
-static bool add_timeline_part(struct text *html, const struct timeline *timeline, int64_t from_seq,
+static void add_timeline_part(struct text *html, const struct timeline *timeline, int64_t from_seq,
                               struct problem *problem)
 {
     struct text dot = {0};
@@ -76,12 +54,11 @@ static bool add_timeline_part(struct text *html, const struct timeline *timeline
     for (size_t i = 0; i < anchors.count; i++)
         text_format(html, "%s[%" PRId64 ",%.0f]", i ? "," : "", anchors.items[i].seq,
                     anchors.items[i].y);
-    text_add(html, "],\"svg\":");
-    bool ok = add_svg(html, &dot, problem);
+    text_add(html, "],\"picture\":");
+    player_add_picture(html, &dot, problem);
     text_add(html, "}</script>\n");
     free(anchors.items);
     text_free(&dot);
-    return ok;
 }
 
 static void add_timeline(struct text *html, const struct narration *narration,
@@ -96,8 +73,8 @@ static void add_timeline(struct text *html, const struct narration *narration,
         if (!timeline)
             return;
         int64_t next_seq = timeline_next_seq(timeline);
-        more = add_timeline_part(html, timeline, options.from_seq, trace->problem) &&
-               next_seq > options.from_seq && next_seq <= narration->chronicle.last_seq;
+        add_timeline_part(html, timeline, options.from_seq, trace->problem);
+        more = next_seq > options.from_seq && next_seq <= narration->chronicle.last_seq;
         options.from_seq = next_seq;
         timeline_free(timeline);
     }
@@ -117,7 +94,7 @@ static void add_state_diagrams(struct text *html, struct trace *trace)
         text_add(html, "<script type=\"application/json\" data-machine=\"");
         quote_xml(html, machines.items[i]);
         text_add(html, "\">");
-        add_svg(html, &dot, trace->problem);
+        player_add_picture(html, &dot, trace->problem);
         text_add(html, "</script>\n");
         text_free(&dot);
         free(machines.items[i]);

@@ -32,8 +32,9 @@ static const struct {
     {"sources",
      "SELECT id, path, replace(text, char(13) || char(10), char(10)) AS text FROM sources"},
     {"segments", "SELECT pe, segment, kind, base FROM segments"},
-    {"objects", "SELECT name, segment, offset, bytes, created_ns, freed_ns, offset >= (SELECT user_bytes FROM segments AS s"
- " WHERE s.pe = 0 AND s.segment = objects.segment) AS is_private FROM objects"
+    {"objects", "SELECT name, segment, offset, bytes, created_ns, freed_ns, offset >= (SELECT "
+                "user_bytes FROM segments AS s"
+                " WHERE s.pe = 0 AND s.segment = objects.segment) AS is_private FROM objects"
                 " WHERE segment IS NOT NULL LIMIT 10000"},
     {"rules", "SELECT id, machine, from_state, event, action, to_state FROM rules ORDER BY id"},
     {"keys", "SELECT at AS seq, pe, peer, segment, transport, event, base, bytes, kind"
@@ -50,12 +51,15 @@ static const struct {
     {"positions",
      "SELECT seq, end_seq, pe, thread, file, line, kind AS call, NULL AS wait, NULL AS wait_end_seq"
      " FROM window_ops WHERE seq <= ?1"
-     " UNION ALL SELECT w.seq, iif(op IS NULL, w.end_seq, ops.end_seq), w.pe, w.thread, w.file, w.line,"
-     " kind, reason, w.end_seq FROM window_waits AS w LEFT JOIN ops ON ops.id = op WHERE w.seq <= ?1"
+     " UNION ALL SELECT w.seq, iif(op IS NULL, w.end_seq, ops.end_seq), w.pe, w.thread, w.file, "
+     "w.line,"
+     " kind, reason, w.end_seq FROM window_waits AS w LEFT JOIN ops ON ops.id = op WHERE w.seq <= "
+     "?1"
      " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL, NULL FROM"
      " (SELECT seq, pe, 0 AS thread, file, line FROM window_stores WHERE op IS NULL AND line > 0"
      " UNION ALL SELECT seq, pe, thread, file, line FROM window_notes"
-     " UNION ALL SELECT seq, pe, thread, file, line FROM window_output) WHERE seq <= ?1 ORDER BY 1"},
+     " UNION ALL SELECT seq, pe, thread, file, line FROM window_output) WHERE seq <= ?1 ORDER BY "
+     "1"},
     {"messages", "SELECT id, kind, src, dst, hex(payload) AS payload FROM window_messages"
                  " WHERE seq <= ?1 AND payload IS NOT NULL"},
     {"fields", "SELECT message, offset, f.bytes, name, CAST(value AS TEXT) AS value, meaning"

@@ -63,9 +63,9 @@ function endOfEvents(picture) {
 
 /** @param {number} index */
 function loadPart(index) {
-    /** @type {{svg: string, anchors: [number, number][]}} */
+    /** @type {{picture: Parameters<typeof parsePicture>[0], anchors: [number, number][]}} */
     const part = JSON.parse(timelineParts[index].script.textContent ?? "");
-    const picture = parsePicture(part.svg);
+    const picture = parsePicture(part.picture);
     const graph = /** @type {SVGGElement} */ (picture.querySelector("g"));
     const { width } = picture.viewBox.baseVal;
     addGrips(graph);
