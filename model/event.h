@@ -294,6 +294,7 @@ struct event {
         struct {
             enum finding_kind kind; /* it is about origin.pe, at origin.site */
             const char *message;
+            bool by_thread; /* a thread ran into it, and not a handler or a checker of the whole */
         } finding;
     };
 };

@@ -23,6 +23,8 @@ static inline uint64_t collective_key(const struct event *event)
     return mix_bits(event->collective.group->id) + event->collective.sequence;
 }
 
+/* What a thread that stands still waits for, such as "waits for the heap key of PE 1". */
+void check_describe_wait(struct text *text, const struct task *task);
 /* Nothing is left on the agenda. Ends the job if a thread is still waiting. */
 void check_deadlock(struct world *world);
 /* The run has reached its limit of steps. */

@@ -110,6 +110,11 @@ static void describe_wait(struct text *text, struct report *report, const struct
         text_add(text, plain[wait->reason]);
 }
 
+void check_describe_wait(struct text *text, const struct task *task)
+{
+    describe_wait(text, &(struct report){.world = task->thread.world}, task);
+}
+
 /* ---- Why ---- */
 
 static bool explains(const struct loss *loss, const struct task *task)
@@ -134,22 +139,16 @@ static bool explains(const struct loss *loss, const struct task *task)
     }
 }
 
-static void add_message_name(struct text *text, enum message_kind kind)
-{
-    static const char *const key_names[] = {"RKEY_REQ", "RKEY_RESP", "RKEY_RESP_FAIL"};
-    text_add(text, kind <= MESSAGE_RKEY_FAIL ? key_names[kind] : message_kind_names[kind]);
-}
-
 static void describe_loss(struct text *text, const struct loss *loss, const struct task *task)
 {
     if (loss->prompt.exists && loss->op == task->op && loss->dst == task->thread.pe) {
         text_add(text, "its ");
-        add_message_name(text, loss->prompt.kind);
+        text_add(text, words_message(loss->prompt.kind));
         text_format(text, " arrived at %s, but the ", format_time(loss->prompt.arrived_ns).text);
-        add_message_name(text, loss->kind);
+        text_add(text, words_message(loss->kind));
     } else {
         text_add(text, loss->src == task->thread.pe ? "its " : "the ");
-        add_message_name(text, loss->kind);
+        text_add(text, words_message(loss->kind));
         bool own = loss->src == task->thread.pe;
         text_format(text, " %s PE %d", own ? "to" : "from", own ? loss->dst : loss->src);
     }
@@ -189,7 +188,7 @@ static void describe_cause(struct text *text, const struct world *world, const s
         return;
     const struct host *target = &world->hosts[message->dst];
     text_format(text, "PE %d's ", message->src);
-    add_message_name(text, message->kind);
+    text_add(text, words_message(message->kind));
     text_format(text, " has arrived, but PE %d ", message->dst);
     if (target->crashed)
         text_add(text, "has crashed");
@@ -205,13 +204,6 @@ static struct origin origin_of(const struct task *task)
     return (struct origin){task->op, task->thread.site, task->thread.pe};
 }
 
-static void add_name(struct text *text, const struct task *task)
-{
-    text_format(text, "PE %d", task->thread.pe);
-    if (task->thread.number > 0)
-        text_format(text, " thread %d", task->thread.number);
-}
-
 static void add_row(struct report *report, const struct task *task, const char *description)
 {
     enum {
@@ -220,7 +212,7 @@ static void add_row(struct report *report, const struct task *task, const char *
     struct text *rows = &report->rows;
     text_add(rows, "\n  ");
     size_t start = rows->length;
-    add_name(rows, task);
+    words_thread(rows, task->thread.pe, task->thread.number);
     text_add(rows, "  ");
     if (task->thread.site) {
         words_site(rows, report->world->job, task->thread.site);
@@ -301,7 +293,7 @@ static _Noreturn void fail(struct world *world, enum finding_kind kind, struct t
 {
     struct report report = {.world = world};
     const struct task *first = list_threads(&report);
-    add_name(message, first);
+    words_thread(message, first->thread.pe, first->thread.number);
     text_add(message, " ");
     describe_wait(message, &report, first);
     text_add(message, text_string(&report.rows));

@@ -30,9 +30,7 @@ static const char *word_for(const struct record *record)
 
 static void describe(struct text *text, const struct job *job, const struct record *record)
 {
-    text_format(text, "PE %d", record->pe);
-    if (record->thread > 0)
-        text_format(text, " thread %d", record->thread);
+    words_thread(text, record->pe, record->thread);
     text_format(text, "'s %s at ", word_for(record));
     words_site(text, job, record->site);
 }

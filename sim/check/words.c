@@ -7,15 +7,22 @@ enum {
     LONGEST_QUOTE_BYTES = 48
 };
 
-static const struct source *source_of(const struct job *job, site_t site)
+void words_thread(struct text *text, int pe, int thread)
 {
-    size_t file = (size_t)SITE_FILE(site);
-    return file < job->sources.count ? &job->sources.items[file] : NULL;
+    text_format(text, "PE %d", pe);
+    if (thread > 0)
+        text_format(text, " thread %d", thread);
+}
+
+const char *words_message(enum message_kind kind)
+{
+    static const char *const key_names[] = {"RKEY_REQ", "RKEY_RESP", "RKEY_RESP_FAIL"};
+    return kind <= MESSAGE_RKEY_FAIL ? key_names[kind] : message_kind_names[kind];
 }
 
 void words_site(struct text *text, const struct job *job, site_t site)
 {
-    const struct source *source = source_of(job, site);
+    const struct source *source = job_source_of(job, site);
     if (SITE_FILE(site) > 0 && source) {
         const char *slash = strrchr(source->path, '/');
         text_format(text, "%s ", slash ? slash + 1 : source->path);
@@ -25,7 +32,7 @@ void words_site(struct text *text, const struct job *job, site_t site)
 
 void words_source(struct text *text, const struct job *job, site_t site)
 {
-    const struct source *source = source_of(job, site);
+    const struct source *source = job_source_of(job, site);
     const char *line = source && site ? source->text : NULL;
     for (int number = 1; line && number < SITE_LINE(site); number++)
         if ((line = strchr(line, '\n')))

@@ -136,6 +136,17 @@ bool recording_make(struct recording *recording, struct job *job,
     return ok;
 }
 
+bool recording_save(struct job *job, const char *token, const char *trace_path,
+                    struct problem *problem)
+{
+    struct recording recording;
+    struct recording_options options = {
+        .trace_path = trace_path, .replay = token, .engine = ENGINE_FIBERS};
+    bool ok = recording_make(&recording, job, &options, problem);
+    recording_free(&recording);
+    return ok;
+}
+
 void recording_free(struct recording *recording)
 {
     trace_close(recording->trace);

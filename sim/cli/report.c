@@ -1,5 +1,6 @@
 #include "sim/cli/report.h"
 
+#include "sim/cli/load.h"
 #include "sim/cli/terminal.h"
 #include "traces/support/file.h"
 #include "traces/support/quote.h"
@@ -114,6 +115,15 @@ void report_run(const struct recording *recording)
                    format_count(result->messages, "message").text,
                    format_count(result->key_hits, "key hit").text,
                    format_count(result->key_misses, "key miss").text);
+}
+
+void report_replay(const struct arguments *arguments, const char *token)
+{
+    struct text command = {0};
+    text_format(&command, "pgasim run --replay %s", token);
+    load_add_words(&command, arguments);
+    terminal_print(stderr, STYLE_PLAIN, "  replay:   %s\n", text_string(&command));
+    text_free(&command);
 }
 
 void report_trace(const char *trace_path)

@@ -2,6 +2,7 @@
 #ifndef SIM_CLI_REPORT_H
 #define SIM_CLI_REPORT_H
 
+#include "sim/cli/command.h"
 #include "sim/cli/recording.h"
 #include "traces/support/text.h"
 
@@ -13,6 +14,8 @@ void report_add_findings_json(struct text *json, const struct job *job,
 
 /* The findings, and then the counts of the run. */
 void report_run(const struct recording *recording);
+/* The command that follows a token. */
+void report_replay(const struct arguments *arguments, const char *token);
 /* Where the trace is, and the commands that show it. */
 void report_trace(const char *trace_path);
 

@@ -11,6 +11,7 @@
 
 #include "model/event.h"
 #include "traces/support/alloc.h"
+#include "traces/support/problem.h"
 
 struct world;
 
@@ -74,6 +75,8 @@ struct chooser {
                             size_t count);
     /* Optional: told of every step once it is over. */
     void (*record)(struct chooser *chooser, const struct step *step);
+    /* Optional: the run has come to its end, and the chooser may object. */
+    void (*finish)(struct chooser *chooser, struct problem *problem);
 };
 
 /* Whether it normally waits until nothing else can happen. */

@@ -44,8 +44,7 @@ void host_emit(struct host *host, struct event *event)
     struct world *world = host->world;
     if (!world_wants(world, event->kind))
         return;
-    int thread = world->acting && !world->handler ? world->acting->thread.number : 0;
-    world_emit(world, event, host_pe(host), thread, host_origin(host));
+    world_emit(world, event, host_pe(host), world_thread_number(world), host_origin(host));
 }
 
 /* ---- Findings ---- */
@@ -58,8 +57,10 @@ void world_add_finding(struct world *world, enum finding_kind kind, struct origi
     text_free(message);
     *ARRAY_PUSH(world->result.findings) =
         (struct finding){kind, origin.pe, origin.site, world->now_ns, kept};
-    world_emit(world, &(struct event){EVENT_FINDING, .finding = {kind, kept}}, origin.pe, 0,
-               origin);
+    world_emit(
+        world,
+        &(struct event){EVENT_FINDING, .finding = {kind, kept, world->acting && !world->handler}},
+        origin.pe, world_thread_number(world), origin);
 }
 
 void host_fail(struct host *host, enum finding_kind kind, const char *format, ...)

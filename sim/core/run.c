@@ -106,6 +106,8 @@ const struct run_result *simulator_run(struct simulator *simulator,
     run_threads(world);
     if (program->end_run)
         program->end_run(program, world);
+    if (world->chooser && world->chooser->finish && world->result.end != RUN_INTERRUPTED)
+        world->chooser->finish(world->chooser, problem);
     return problem->status == STATUS_OK ? &world->result : NULL;
 }
 
@@ -120,6 +122,11 @@ bool simulator_peek(const struct simulator *simulator, int pe, int segment, uint
         return false;
     memcpy(bytes, region->bytes + offset, size_bytes);
     return true;
+}
+
+struct world *simulator_world(struct simulator *simulator)
+{
+    return &simulator->world;
 }
 
 const struct settings *world_settings(const struct world *world)

@@ -57,6 +57,8 @@ enum run_end {
 /* Valid until the simulator's next run. */
 struct run_result {
     enum run_end end;
+    bool cut_short; /* some threads had not ended */
+    bool nudged;    /* a thread that seemed to poll was let go, though nothing had changed */
     uint64_t time_ns, steps;
     uint64_t ops, messages, message_counts[MESSAGE_KIND_COUNT];
     uint64_t key_hits, key_misses;
@@ -73,6 +75,9 @@ void simulator_destroy(struct simulator *simulator);
 /* NULL, with a problem, if the machine or a limit did not allow the run. Findings are a result. */
 const struct run_result *simulator_run(struct simulator *simulator,
                                        const struct run_options *options, struct problem *problem);
+
+/* For those who look into a run; see sim/explore/inspect.h. */
+struct world *simulator_world(struct simulator *simulator);
 
 /* Reads a PE's symmetric memory as the last run left it. False if the range is not there. */
 bool simulator_peek(const struct simulator *simulator, int pe, int segment, uint64_t offset,

@@ -33,7 +33,8 @@ void world_stop(struct world *world, enum run_end end)
 {
     step_end(world);
     world->result.end = end;
-    if (world->live_tasks > 0)
+    world->result.cut_short = world->live_tasks > 0;
+    if (world->result.cut_short)
         world->result.time_ns = world->now_ns;
     struct task *running = world->running;
     world->running = NULL;

@@ -109,6 +109,10 @@ void host_yield(struct host *host)
             task_sleep(task, host->busy_until_ns, WAIT_COST);
         return;
     }
+    /* No PE can get through start-up before all have begun it, so who begins first does not matter.
+     */
+    if (task->step_count == 1 && world->step.silent && task->call_depth > 0)
+        return;
     /* A step that has done nothing yet may as well go on, unless messages are now let in. */
     bool listening = task->call_depth > 0;
     if (world->step_acted || world->step.silent || (listening && !task->listening))

@@ -48,7 +48,7 @@ void alarm_ring(struct world *world, struct alarm *alarm)
         if (live)
             expire(host, alarm);
     } else if (live) {
-        world->nudged = true;
+        world->result.nudged = true;
         alarm->poller->nudge = NULL;
         task_wake(alarm->poller);
     }

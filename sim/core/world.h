@@ -113,7 +113,6 @@ struct world {
     uint64_t next_checkpoint; /* in steps */
     int live_tasks;
     bool started;
-    bool nudged;     /* a thread that seemed to poll was let go */
     bool step_open;  /* a step has begun and is not yet recorded */
     bool step_acted; /* it has done something whose order matters */
 
@@ -201,6 +200,12 @@ void world_emit(struct world *world, struct event *event, int pe, int thread, st
 void world_add_finding(struct world *world, enum finding_kind kind, struct origin origin,
                        struct text *message);
 void world_tally(struct world *world);
+
+/* A handler counts as thread 0. */
+static inline int world_thread_number(const struct world *world)
+{
+    return world->acting && !world->handler ? world->acting->thread.number : 0;
+}
 
 static inline bool world_wants(const struct world *world, enum event_kind kind)
 {

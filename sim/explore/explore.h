@@ -11,6 +11,7 @@ struct explore_options {
     int shard, shard_count; /* take part `shard`, counted from 0; a count of 0 means the whole */
     bool unreduced;         /* try every order, even of steps that share nothing */
     bool keep_going;        /* do not stop at a finding that is not allowed */
+    int jobs;               /* worker processes; 0 or 1 for none. Listeners hear only this one. */
     enum engine_kind engine;
 
     /* These hear every schedule's events. */
@@ -27,16 +28,16 @@ struct outcome {
     ARRAY(struct observation) observations;
 };
 
-/* Why a search did not cover every order. */
+/* Why a search did not cover every order. If several apply, the first is given. */
 enum explore_gap {
     GAP_NONE,
     GAP_FINDING,
-    GAP_SAMPLED,
-    GAP_SHARD,
+    GAP_INTERRUPTED,
     GAP_MAX_SCHEDULES,
+    GAP_SAMPLED,
     GAP_TOO_DEEP, /* a schedule had more steps than the search can compare */
     GAP_POLLING,  /* a loop was held back as if it polled, but then ended by itself */
-    GAP_INTERRUPTED
+    GAP_SHARD
 };
 
 struct explore_result {

@@ -47,7 +47,8 @@ struct message *host_message(struct host *host, enum message_kind kind, enum cha
 static void tell(struct world *world, enum event_kind kind, const struct message *message, int pe)
 {
     if (world_wants(world, kind))
-        world_emit(world, &(struct event){kind, .message = message}, pe, 0, message->origin);
+        world_emit(world, &(struct event){kind, .message = message}, pe,
+                   kind == EVENT_MESSAGE_SENT ? world_thread_number(world) : 0, message->origin);
 }
 
 static void discard(struct world *world, struct envelope *envelope)

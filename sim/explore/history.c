@@ -1,0 +1,104 @@
+#include "sim/explore/history.h"
+
+#include "model/table.h"
+
+#include <stdlib.h>
+
+enum { WORD_BITS = 64 };
+
+bool accesses_conflict(const struct access *a, size_t a_count, const struct access *b, size_t b_count)
+{
+    for (size_t i = 0; i < a_count; i++)
+        for (size_t j = 0; j < b_count; j++)
+            if (a[i].space == b[j].space && (a[i].write || b[j].write) && a[i].first <= b[j].last && b[j].first <= a[i].last)
+                return true;
+    return false;
+}
+
+static bool steps_conflict(const struct history *history, const struct past_step *a, const struct past_step *b)
+{
+    if (!(a->written & (b->read | b->written)) && !(a->read & b->written))
+        return false;
+    const struct access *accesses = history->accesses.items;
+    return accesses_conflict(accesses + a->first_access, a->access_count, accesses + b->first_access, b->access_count);
+}
+
+/* The step comes after another, and so after all that that one comes after. */
+static void put_after(struct history *history, struct past_step *step, size_t earlier)
+{
+    uint64_t *mine = history->words.items + step->first_word;
+    const uint64_t *theirs = history->words.items + history->steps.items[earlier].first_word;
+    for (size_t word = 0; word <= earlier / WORD_BITS; word++)
+        mine[word] |= theirs[word];
+    mine[earlier / WORD_BITS] |= (uint64_t)1 << earlier % WORD_BITS;
+    if (step->last_before < (int64_t)earlier)
+        step->last_before = (int64_t)earlier;
+}
+
+/* The starters are the later steps that needed nothing from `earlier` on. The newest comes first. */
+static void report_race(struct history *history, size_t earlier, race_handler *on_race, void *context)
+{
+    history->starters.count = 0;
+    for (size_t later = history->steps.count; --later > earlier;)
+        if (history->steps.items[later].last_before < (int64_t)earlier)
+            *ARRAY_PUSH(history->starters) = history->steps.items[later].name;
+    on_race(context, &history->steps.items[earlier], history->starters.items, history->starters.count);
+}
+
+static void find_races(struct history *history, race_handler *on_race, void *context)
+{
+    size_t index = history->steps.count - 1;
+    struct past_step *step = &history->steps.items[index];
+    const uint64_t *before = history->words.items + step->first_word;
+    for (size_t word = index / WORD_BITS + 1; word-- > 0;) {
+        uint64_t unordered = word == index / WORD_BITS ? ((uint64_t)1 << index % WORD_BITS) - 1 : UINT64_MAX;
+        while ((unordered &= ~before[word])) {
+            size_t bit = WORD_BITS - 1 - (size_t)__builtin_clzll(unordered);
+            size_t earlier = word * WORD_BITS + bit;
+            unordered &= ~((uint64_t)1 << bit);
+            if (steps_conflict(history, &history->steps.items[earlier], step)) {
+                report_race(history, earlier, on_race, context);
+                put_after(history, step, earlier);
+            }
+        }
+    }
+}
+
+void history_add(struct history *history, const struct step *step, uint64_t name, size_t node, bool after_all,
+                 race_handler *on_race, void *context)
+{
+    size_t index = history->steps.count;
+    struct past_step *past = ARRAY_PUSH(history->steps);
+    *past = (struct past_step){name, node, -1, history->accesses.count, step->accesses.count, .first_word = history->words.count};
+    for (size_t word = 0; word <= index / WORD_BITS; word++)
+        *ARRAY_PUSH(history->words) = 0;
+    for (size_t i = 0; i < step->accesses.count; i++) {
+        const struct access *access = &step->accesses.items[i];
+        *ARRAY_PUSH(history->accesses) = *access;
+        *(access->write ? &past->written : &past->read) |= (uint64_t)1 << mix_bits(access->space) % WORD_BITS;
+    }
+
+    for (size_t i = 0; i < step->causes.count; i++)
+        put_after(history, past, step->causes.items[i]);
+    for (size_t earlier = 0; after_all && earlier < index; earlier++)
+        put_after(history, past, earlier);
+    if (past->access_count > 0)
+        find_races(history, on_race, context);
+}
+
+void history_truncate(struct history *history, size_t step_count)
+{
+    if (step_count >= history->steps.count)
+        return;
+    history->steps.count = step_count;
+    history->accesses.count = history->steps.items[step_count].first_access;
+    history->words.count = history->steps.items[step_count].first_word;
+}
+
+void history_free(struct history *history)
+{
+    free(history->steps.items);
+    free(history->accesses.items);
+    free(history->words.items);
+    free(history->starters.items);
+}

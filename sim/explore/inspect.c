@@ -1,0 +1,119 @@
+#include "sim/explore/inspect.h"
+
+#include "model/arithmetic.h"
+#include "model/mkey/cache.h"
+#include "model/transport/transport.h"
+#include "sim/check/check.h"
+#include "sim/check/words.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_WORDS = 16,
+    MOST_KEY_BYTES = 8,
+    WORD_BYTES = 8
+};
+
+static void hear(void *context, const struct event *event)
+{
+    struct inspector *inspector = context;
+    int segment = event->object.segment;
+    if (segment == NONE)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < inspector->objects.count; i++) {
+        const struct known_object *object = &inspector->objects.items[i];
+        if (object->segment != segment || object->offset != event->object.offset)
+            inspector->objects.items[kept++] = *object;
+    }
+    inspector->objects.count = kept;
+    if (event->kind == EVENT_OBJECT)
+        *ARRAY_PUSH(inspector->objects) = (struct known_object){
+            event->object.name, segment, event->object.offset, event->object.size_bytes};
+}
+
+struct listener inspector_listener(struct inspector *inspector)
+{
+    return (struct listener){hear, inspector,
+                             EVENT_BIT(EVENT_OBJECT) | EVENT_BIT(EVENT_OBJECT_FREED)};
+}
+
+static void add_key(struct text *text, const struct mkey *key)
+{
+    if (key->va_base == 0 && key->len == 0 && key->id == 0) {
+        text_add(text, "all zero");
+        return;
+    }
+    text_format(text, "%s key, base 0x%" PRIx64, mkey_kind_names[mkey_kind(key)], key->va_base);
+    if (key->len > 0)
+        text_format(text, ", %d bytes ", key->len);
+    for (size_t i = 0; i < smaller(key->len, MOST_KEY_BYTES); i++)
+        text_format(text, "%02x", key->bytes[i]);
+    if (key->len > MOST_KEY_BYTES)
+        text_add(text, "...");
+}
+
+void inspect_cache(struct text *text, const struct world *world, int pe)
+{
+    const struct runtime *runtime = &world->hosts[pe].runtime;
+    text_format(text, "PE %d's mkeys_cache%s\n", pe,
+                runtime->mkeys_cache.count > 0 ? ":" : " is empty");
+    for (int peer = 0; runtime->mkeys_cache.count > 0 && peer < runtime->config->pes; peer++) {
+        for (int segment = 0; segment < runtime->memheap.segment_count; segment++) {
+            const struct cache_entry *entry =
+                table_find(&runtime->mkeys_cache, cache_index(peer, segment));
+            for (int i = 0; entry && i < runtime->config->transport->key_count; i++) {
+                text_format(text, "  PE %d, segment %d (%s): ", peer, segment,
+                            segment_kind_names[runtime->memheap.segments[segment].kind]);
+                add_key(text, &entry->keys[i]);
+                text_add(text, "\n");
+            }
+        }
+    }
+}
+
+static void add_object(struct text *text, const struct known_object *object,
+                       const struct region *region)
+{
+    text_format(text, "  %s at 0x%" PRIx64 " =", object->name, region->base + object->offset);
+    uint64_t done = 0;
+    for (; done < smaller(object->size_bytes, (uint64_t)MOST_WORDS * WORD_BYTES);
+         done += WORD_BYTES)
+        text_format(
+            text, " %" PRId64,
+            (int64_t)word_load(region->bytes + object->offset + done, object->size_bytes - done));
+    text_add(text, done < object->size_bytes ? " ...\n" : "\n");
+}
+
+void inspect_memory(struct text *text, const struct inspector *inspector, const struct world *world,
+                    int pe)
+{
+    text_format(text, "PE %d's symmetric memory:\n", pe);
+    for (size_t i = 0; i < inspector->objects.count; i++) {
+        const struct known_object *object = &inspector->objects.items[i];
+        const struct region *region = space_region(&world->space, pe, object->segment);
+        const struct segment *segment = &world->hosts[pe].runtime.memheap.segments[object->segment];
+        if (range_inside(object->offset, object->size_bytes, 0, segment->user_bytes))
+            add_object(text, object, region);
+    }
+}
+
+void inspect_threads(struct text *text, struct world *world, int pe)
+{
+    for (const struct task *task = world->hosts[pe].tasks; task; task = task->next) {
+        if (task->state == TASK_DONE && task->thread.number > 0)
+            continue;
+        words_thread(text, pe, task->thread.number);
+        if (task->state != TASK_DONE && task->thread.site) {
+            text_add(text, ", at ");
+            words_site(text, world->job, task->thread.site);
+            text_add(text, ",");
+        }
+        text_add(text, " ");
+        if (task->state == TASK_BLOCKED || task->thread.host->crashed)
+            check_describe_wait(text, task);
+        else
+            text_add(text, task->state == TASK_DONE ? "has finished" : "can run");
+        text_add(text, "\n");
+    }
+}

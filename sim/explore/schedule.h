@@ -1,0 +1,36 @@
+/*
+ * A schedule is the row of choices that made a run. Its token is shorter: only the choices that
+ * depart from the natural order, each as the number of natural ones before it, a letter for the
+ * move, and four characters of the action's name. "s1" alone is the natural run.
+ */
+#ifndef SIM_EXPLORE_SCHEDULE_H
+#define SIM_EXPLORE_SCHEDULE_H
+
+#include "sim/core/choice.h"
+#include "traces/support/text.h"
+
+struct pick {
+    uint64_t name;
+    enum move move;
+    bool natural;
+    bool fault; /* a move other than taking, or a timer taken early */
+};
+
+/* Starts as {0}. */
+struct schedule {
+    ARRAY(struct pick) picks;
+};
+
+/* Adds a choice that is being made among these options. */
+void schedule_add(struct schedule *schedule, struct choice choice, struct action *const *options, size_t count);
+void schedule_copy(struct schedule *to, const struct schedule *from);
+void schedule_free(struct schedule *schedule);
+/* For the caller to free. */
+char *schedule_token(const struct schedule *schedule);
+
+#define TOKEN_PREFIX "s1"
+#define TOKEN_MOVES "tdur" /* by enum move */
+enum { TOKEN_NAME_LENGTH = 4 };
+void token_name(uint64_t name, char letters[TOKEN_NAME_LENGTH]);
+
+#endif

@@ -1,0 +1,149 @@
+#include "sim/explore/tree.h"
+
+#include "sim/explore/history.h"
+
+#include <stdlib.h>
+
+struct node *tree_push(struct tree *tree, enum node_kind kind, size_t steps_before)
+{
+    if (tree->depth == tree->nodes.count)
+        *ARRAY_PUSH(tree->nodes) = (struct node){0};
+    struct node *node = &tree->nodes.items[tree->depth++];
+    node->kind = kind;
+    node->branches.count = node->accesses.count = node->current = 0;
+    node->steps_before = steps_before;
+    node->claims = NULL;
+    return node;
+}
+
+static struct branch *find_branch(const struct node *node, uint64_t name)
+{
+    for (size_t i = 0; i < node->branches.count; i++)
+        if (node->branches.items[i].name == name)
+            return &node->branches.items[i];
+    return NULL;
+}
+
+static const struct access *accesses_of(const struct tree *tree, const struct branch *branch)
+{
+    return branch->access_count ? tree->nodes.items[branch->holder].accesses.items + branch->first_access : NULL;
+}
+
+void tree_inherit_sleep(struct tree *tree)
+{
+    const struct node *node = &tree->nodes.items[tree->depth - 1];
+    const struct node *parent = node;
+    do {
+        if (parent-- == tree->nodes.items)
+            return;
+    } while (parent->kind == NODE_FAULT);
+    if (parent->kind == NODE_STILL)
+        return;
+
+    const struct branch *taken = &parent->branches.items[parent->current];
+    for (size_t i = 0; i < parent->branches.count; i++) {
+        const struct branch *other = &parent->branches.items[i];
+        if (other == taken || (other->state != BRANCH_TRIED && other->state != BRANCH_ASLEEP) ||
+            accesses_conflict(accesses_of(tree, other), other->access_count, accesses_of(tree, taken), taken->access_count))
+            continue;
+        struct branch *same = find_branch(node, other->name);
+        if (same)
+            *same = (struct branch){same->name, same->option, BRANCH_ASLEEP, other->holder, other->first_access, other->access_count};
+    }
+}
+
+void tree_remember(struct tree *tree, size_t index, const struct step *step)
+{
+    struct node *node = &tree->nodes.items[index];
+    struct branch *branch = &node->branches.items[node->current];
+    branch->holder = (uint32_t)index;
+    branch->first_access = (uint32_t)node->accesses.count;
+    branch->access_count = (uint32_t)step->accesses.count;
+    for (size_t i = 0; i < step->accesses.count; i++)
+        *ARRAY_PUSH(node->accesses) = step->accesses.items[i];
+}
+
+void node_want_one_of(struct node *node, const uint64_t *names, size_t count)
+{
+    struct branch *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct branch *branch = find_branch(node, names[i]);
+        if (branch && branch->state != BRANCH_UNNEEDED)
+            return;
+        if (!first)
+            first = branch;
+    }
+    if (first)
+        first->state = BRANCH_WANTED;
+}
+
+static struct branch *first_in_state(const struct node *node, enum branch_state state)
+{
+    for (size_t i = 0; i < node->branches.count; i++)
+        if (node->branches.items[i].state == state)
+            return &node->branches.items[i];
+    return NULL;
+}
+
+void node_want_another(struct node *node)
+{
+    struct branch *spare = first_in_state(node, BRANCH_UNNEEDED);
+    if (spare && !first_in_state(node, BRANCH_WANTED))
+        spare->state = BRANCH_WANTED;
+}
+
+bool tree_backtrack(struct tree *tree)
+{
+    for (; tree->depth > 0; tree->depth--) {
+        struct node *node = &tree->nodes.items[tree->depth - 1];
+        for (struct branch *branch; (branch = first_in_state(node, BRANCH_WANTED));) {
+            node->current = (size_t)(branch - node->branches.items);
+            bool mine = !node->claims || !atomic_exchange(&node->claims[node->current], true);
+            branch->state = mine ? BRANCH_TRIED : BRANCH_FOREIGN;
+            if (mine)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_work(const struct node *node)
+{
+    for (size_t i = 0; i < node->branches.count; i++)
+        if (node->branches.items[i].state == BRANCH_WANTED && !(node->claims && atomic_load(&node->claims[i])))
+            return true;
+    return false;
+}
+
+/*
+ * From then on both workers have the upper nodes, and each may find races that lead back to them.
+ * Whoever claims a branch there first tries it.
+ */
+void tree_share(struct tree *tree, struct crew *crew)
+{
+    if (!crew_has_idle(crew))
+        return;
+    size_t depth = 0;
+    while (depth < tree->depth && !has_work(&tree->nodes.items[depth]))
+        depth++;
+    if (depth++ == tree->depth)
+        return;
+    for (size_t i = 0; i < depth; i++) {
+        struct node *node = &tree->nodes.items[i];
+        if (!node->claims)
+            node->claims = crew_alloc(crew, node->branches.count * sizeof *node->claims);
+        if (!node->claims)
+            return;
+    }
+    if (crew_fork(crew))
+        tree->depth = depth;
+}
+
+void tree_free(struct tree *tree)
+{
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        free(tree->nodes.items[i].branches.items);
+        free(tree->nodes.items[i].accesses.items);
+    }
+    free(tree->nodes.items);
+}

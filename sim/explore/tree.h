@@ -1,0 +1,64 @@
+/* The part of the search tree that is still needed: the path to the current run, and its side branches. */
+#ifndef SIM_EXPLORE_TREE_H
+#define SIM_EXPLORE_TREE_H
+
+#include "sim/core/choice.h"
+#include "sim/explore/crew.h"
+
+enum branch_state {
+    BRANCH_UNNEEDED, /* so far, no race has called for it */
+    BRANCH_WANTED,
+    BRANCH_TRIED,
+    BRANCH_ASLEEP,  /* an earlier branch covers every run that would start with it */
+    BRANCH_FOREIGN, /* another worker has it */
+};
+
+struct branch {
+    uint64_t name;
+    uint32_t option; /* its place among the options; at a fault node, the move */
+    enum branch_state state;
+    /* Once tried, or if asleep: what the step touches, in the accesses of a node. */
+    uint32_t holder, first_access, access_count;
+};
+
+enum node_kind {
+    NODE_STEP,  /* which action comes next */
+    NODE_STILL, /* the same, when only timers are left */
+    NODE_FAULT  /* whether, and how, one new message or timer fails */
+};
+
+struct node {
+    enum node_kind kind;
+    ARRAY(struct branch) branches;
+    ARRAY(struct access) accesses;
+    size_t current;
+    size_t steps_before;
+    uint64_t breadth;    /* the product of the branch counts down to here, while that is small */
+    atomic_bool *claims; /* one for each branch, if other workers have this node too */
+};
+
+/* Starts as {0}. Nodes beyond the depth are kept for their memory. */
+struct tree {
+    ARRAY(struct node) nodes;
+    size_t depth;
+};
+
+/* A node with no branches, at the end of the path. Pointers to other nodes become invalid. */
+struct node *tree_push(struct tree *tree, enum node_kind kind, size_t steps_before);
+/* Puts the last node's branches to sleep that slept, or were tried, before a step that they commute with. */
+void tree_inherit_sleep(struct tree *tree);
+/* Keeps what the current branch's step touched. */
+void tree_remember(struct tree *tree, size_t node, const struct step *step);
+
+/* Makes sure that one of the named branches will be, or need not be, tried. */
+void node_want_one_of(struct node *node, const uint64_t *names, size_t count);
+/* Wants one more branch, if there is none wanted and there is one to be had. */
+void node_want_another(struct node *node);
+
+/* Goes back to the deepest wanted branch, and makes it the current one. False if there is none. */
+bool tree_backtrack(struct tree *tree);
+/* If a worker is idle, forks, and leaves the child with only the shallowest wanted branch and above. */
+void tree_share(struct tree *tree, struct crew *crew);
+void tree_free(struct tree *tree);
+
+#endif
