@@ -14,7 +14,7 @@ struct word {
 
 static struct word named_word(struct frame *frame, size_t object, int64_t index)
 {
-    struct buffer buffer = slice_buffer(frame, (struct slice){object, index, index});
+    struct buffer buffer = slice_buffer(frame, &(struct slice){object, index, index});
     return (struct word){frame->thread->pe, buffer.address, buffer.bytes};
 }
 

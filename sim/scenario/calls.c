@@ -46,14 +46,14 @@ static struct transfer describe_transfer(struct invocation *call, enum transfer_
     struct transfer transfer = {.kind = kind,
                                 .context = call->context,
                                 .peer = (int)call->peer,
-                                .address = slice_symmetric_address(frame, call->target),
-                                .size_bytes = slice_bytes(call->target),
+                                .address = slice_symmetric_address(frame, &call->target),
+                                .size_bytes = slice_bytes(&call->target),
                                 .local = {&call->result, 0}};
     uint64_t local_bytes = WORD_BYTES;
     if (is_memory(&call->statement->local)) {
-        transfer.local = slice_buffer(frame, call->local);
+        transfer.local = slice_buffer(frame, &call->local);
         transfer.nonblocking = call->statement->nonblocking;
-        local_bytes = slice_bytes(call->local);
+        local_bytes = slice_bytes(&call->local);
     }
     if (local_bytes != transfer.size_bytes)
         host_fail(frame->thread->host, FINDING_BAD_ARGUMENT,
@@ -160,7 +160,7 @@ static void call_barrier(struct invocation *call)
 
 static void call_wait(struct invocation *call)
 {
-    struct wait_test test = {slice_symmetric_address(call->frame, call->target), WORD_BYTES, true,
+    struct wait_test test = {slice_symmetric_address(call->frame, &call->target), WORD_BYTES, true,
                              call->statement->comparison, (uint64_t)call->value};
     uint64_t seen = wait_until(call->runtime, &test);
     give(call, (int64_t)seen);
@@ -170,12 +170,12 @@ static void call_wait(struct invocation *call)
 
 static void call_lock(struct invocation *call)
 {
-    lock_acquire(call->runtime, slice_symmetric_address(call->frame, call->target));
+    lock_acquire(call->runtime, slice_symmetric_address(call->frame, &call->target));
 }
 
 static void call_unlock(struct invocation *call)
 {
-    lock_release(call->runtime, slice_symmetric_address(call->frame, call->target));
+    lock_release(call->runtime, slice_symmetric_address(call->frame, &call->target));
 }
 
 static const char *target_name(const struct invocation *call)
@@ -246,7 +246,7 @@ static void call_free(struct invocation *call)
 /* These two are questions, to which a private object is just a no. */
 static void call_accessible(struct invocation *call)
 {
-    uint64_t address = slice_buffer(call->frame, call->target).address;
+    uint64_t address = slice_buffer(call->frame, &call->target).address;
     bool exists = call->peer >= 0 && call->peer < call->frame->npes;
     give(call, exists && rma_accessible(call->runtime, (int)call->peer, address));
 }
@@ -254,7 +254,7 @@ static void call_accessible(struct invocation *call)
 static void call_ptr(struct invocation *call)
 {
     rma_check_peer(call->runtime, call->peer);
-    uint64_t address = slice_buffer(call->frame, call->target).address;
+    uint64_t address = slice_buffer(call->frame, &call->target).address;
     give(call, (int64_t)rma_pointer(call->runtime, (int)call->peer, address));
 }
 
@@ -333,13 +333,13 @@ static struct call evaluate_arguments(struct invocation *call, unsigned traits)
     const struct statement *statement = call->statement;
     struct call shown = {.kind = statement->word, .detail = statement->detail, .peer = NONE};
     if (statement->target.kind != REFERENCE_NONE) {
-        call->target = slice_of(frame, &statement->target);
+        slice_evaluate(frame, &statement->target, &call->target);
         shown.symbol = target_name(call);
     }
     if (traits & MOVES_DATA) {
-        shown.size_bytes = slice_bytes(call->target);
+        shown.size_bytes = slice_bytes(&call->target);
         if (is_memory(&statement->local))
-            call->local = slice_of(frame, &statement->local);
+            slice_evaluate(frame, &statement->local, &call->local);
     }
     if (statement->peer.length > 0) {
         call->peer = evaluate(frame, &statement->peer);

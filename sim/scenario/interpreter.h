@@ -100,12 +100,12 @@ const struct binding *object_binding(struct frame *frame, size_t object);
 /* A finding unless the object is live. */
 const struct binding *object_live_binding(struct frame *frame, size_t object);
 
-struct slice slice_of(struct frame *frame, const struct reference *reference);
+void slice_evaluate(struct frame *frame, const struct reference *reference, struct slice *slice);
 /* 0 if the range makes no sense. */
-uint64_t slice_bytes(struct slice slice);
+uint64_t slice_bytes(const struct slice *slice);
 /* A finding unless the words exist; the second also unless they are symmetric. */
-struct buffer slice_buffer(struct frame *frame, struct slice slice);
-uint64_t slice_symmetric_address(struct frame *frame, struct slice slice);
+struct buffer slice_buffer(struct frame *frame, const struct slice *slice);
+uint64_t slice_symmetric_address(struct frame *frame, const struct slice *slice);
 
 /* ---- Plain loads and stores (access.c) ---- */
 

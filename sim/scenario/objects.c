@@ -133,28 +133,29 @@ const struct binding *object_live_binding(struct frame *frame, size_t object)
               name_of(frame, object), thread->pe);
 }
 
-struct slice slice_of(struct frame *frame, const struct reference *reference)
+void slice_evaluate(struct frame *frame, const struct reference *reference, struct slice *slice)
 {
-    struct slice slice = {reference->number, evaluate(frame, &reference->first), 0};
-    slice.last =
-        reference->kind == REFERENCE_RANGE ? evaluate(frame, &reference->last) : slice.first;
-    return slice;
+    slice->object = reference->number;
+    slice->first = evaluate(frame, &reference->first);
+    slice->last =
+        reference->kind == REFERENCE_RANGE ? evaluate(frame, &reference->last) : slice->first;
 }
 
-uint64_t slice_bytes(struct slice slice)
+uint64_t slice_bytes(const struct slice *slice)
 {
-    uint64_t beyond_first = (uint64_t)slice.last - (uint64_t)slice.first;
+    uint64_t beyond_first = (uint64_t)slice->last - (uint64_t)slice->first;
     return beyond_first < MAX_OBJECT_WORDS ? (beyond_first + 1) * WORD_BYTES : 0;
 }
 
-static _Noreturn void fail_range(struct frame *frame, struct slice slice, uint64_t words)
+static _Noreturn void fail_range(struct frame *frame, const struct slice *slice, uint64_t words)
 {
     struct host *host = frame->thread->host;
-    const char *name = name_of(frame, slice.object);
+    const char *name = name_of(frame, slice->object);
     char range[48];
-    snprintf(range, sizeof range, slice.first == slice.last ? "%" PRId64 : "%" PRId64 "..%" PRId64,
-             slice.first, slice.last);
-    if (slice.first > slice.last && (uint64_t)slice.first - (uint64_t)slice.last > 1)
+    snprintf(range, sizeof range,
+             slice->first == slice->last ? "%" PRId64 : "%" PRId64 "..%" PRId64, slice->first,
+             slice->last);
+    if (slice->first > slice->last && (uint64_t)slice->first - (uint64_t)slice->last > 1)
         host_fail(host, FINDING_BAD_ARGUMENT, "the range %s[%s] runs backwards", name, range);
     if (words == 0)
         host_fail(host, FINDING_NOT_SYMMETRIC, "%s[%s] is outside '%s', which is empty", name,
@@ -164,21 +165,22 @@ static _Noreturn void fail_range(struct frame *frame, struct slice slice, uint64
               name, range, name, words, words == 1 ? "" : "s", name, words - 1);
 }
 
-static const struct binding *check_slice(struct frame *frame, struct slice slice)
+static const struct binding *check_slice(struct frame *frame, const struct slice *slice)
 {
-    const struct binding *binding = object_live_binding(frame, slice.object);
-    if (slice.first < 0 || slice.last >= (int64_t)binding->words || slice.last < slice.first - 1)
+    const struct binding *binding = object_live_binding(frame, slice->object);
+    if (slice->first < 0 || slice->last >= (int64_t)binding->words ||
+        slice->last < slice->first - 1)
         fail_range(frame, slice, binding->words);
     return binding;
 }
 
 /* An empty range may start just past its object, where the runtime would not know it. */
-static uint64_t offset_of(struct slice slice)
+static uint64_t offset_of(const struct slice *slice)
 {
-    return slice.last < slice.first ? 0 : (uint64_t)slice.first * WORD_BYTES;
+    return slice->last < slice->first ? 0 : (uint64_t)slice->first * WORD_BYTES;
 }
 
-struct buffer slice_buffer(struct frame *frame, struct slice slice)
+struct buffer slice_buffer(struct frame *frame, const struct slice *slice)
 {
     const struct binding *binding = check_slice(frame, slice);
     uint64_t address = binding->address + offset_of(slice);
@@ -189,11 +191,11 @@ struct buffer slice_buffer(struct frame *frame, struct slice slice)
     return (struct buffer){place.bytes, address};
 }
 
-uint64_t slice_symmetric_address(struct frame *frame, struct slice slice)
+uint64_t slice_symmetric_address(struct frame *frame, const struct slice *slice)
 {
-    if (frame->pe->bindings[slice.object].private_bytes)
+    if (frame->pe->bindings[slice->object].private_bytes)
         host_fail(frame->thread->host, FINDING_NOT_SYMMETRIC,
                   "'%s' is private, so it is not symmetric: declare it with 'heap' or 'static'",
-                  name_of(frame, slice.object));
+                  name_of(frame, slice->object));
     return check_slice(frame, slice)->address + offset_of(slice);
 }
