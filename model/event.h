@@ -144,8 +144,8 @@ enum {
 /* What all members of a collective call must agree on. */
 struct signature {
     const char *name;      /* lasting: "barrier", "malloc", ... */
-    const char *labels[2]; /* lasting: what the arguments are, such as "size"; or NULL */
-    uint64_t arguments[2];
+    const char *labels[3]; /* lasting: what the arguments are, such as "size"; or NULL */
+    uint64_t arguments[3];
     int root; /* the one PE that the others hear from, or NONE if all hear from all */
 };
 
@@ -153,6 +153,10 @@ enum access_kind {
     ACCESS_LOAD,
     ACCESS_STORE,
     ACCESS_WAIT /* a wait or test saw the value that it wanted */
+};
+
+enum {
+    STORE_SHOWN_BYTES = 128
 };
 
 enum event_kind {
@@ -187,6 +191,7 @@ enum event_kind {
     EVENT_FAULT,            /* fault */
     EVENT_NOTE,             /* text */
     EVENT_OUTPUT,           /* text: one line */
+    EVENT_ERROR_OUTPUT,     /* text: one line of a C program's stderr */
     EVENT_OBSERVE,          /* observation */
     EVENT_BLOCKED,          /* blocked */
     EVENT_FINDING,          /* finding */
@@ -274,8 +279,8 @@ struct event {
         struct {
             int owner, segment;
             uint64_t offset, size_bytes;
-            const uint8_t *bytes;
-            bool plain; /* by the program's own store, outside the library */
+            const uint8_t *bytes; /* at least the first STORE_SHOWN_BYTES */
+            bool plain;           /* by the program's own store, outside the library */
         } store;
         struct {
             enum fault_kind kind;

@@ -177,17 +177,17 @@ void lock_acquire(struct runtime *runtime, uint64_t address)
     set_held(runtime, claim, true);
 }
 
-bool lock_try(struct runtime *runtime, uint64_t address)
+uint64_t lock_try(struct runtime *runtime, uint64_t address)
 {
     struct lock_claim *claim = claim_node(runtime, address);
     struct atomic if_free = {.operation = ATOMIC_COMPARE_SWAP,
                              .operand = ticket_of(runtime->me, claim->node)};
-    bool taken = exchange_last(runtime, address, if_free) == 0;
-    if (taken)
+    uint64_t last = exchange_last(runtime, address, if_free);
+    if (last == 0)
         set_held(runtime, claim, true);
     else
         drop_claim(runtime, claim);
-    return taken;
+    return last;
 }
 
 void lock_release(struct runtime *runtime, uint64_t address)

@@ -63,7 +63,8 @@ uint64_t wait_until(struct runtime *runtime, const struct wait_test *test);
 /* ---- Locks (lock.c): each is a symmetric 64-bit word that starts as zero ---- */
 
 void lock_acquire(struct runtime *runtime, uint64_t address);
-bool lock_try(struct runtime *runtime, uint64_t address);
+/* Returns 0 if it took the lock, and otherwise what the lock's word holds on its home PE. */
+uint64_t lock_try(struct runtime *runtime, uint64_t address);
 void lock_release(struct runtime *runtime, uint64_t address);
 /* The PE on which a lock's queue is kept. */
 int lock_home(const struct runtime *runtime, uint64_t address);

@@ -92,6 +92,8 @@ static void describe_wait(struct text *text, struct report *report, const struct
     if (host->crashed)
         text_format(text, "has crashed (fault, line %d)",
                     faults_crash_line(report->world, task->thread.pe));
+    else if (task->endless)
+        text_add(text, "is in a loop that nothing can end");
     else if (task->state != TASK_BLOCKED)
         text_add(text, "is still running");
     else if (wait->reason == WAIT_KEY)
@@ -253,6 +255,8 @@ static int relevance_of(const struct task *task)
 {
     if (task->thread.host->crashed)
         return 1;
+    if (task->endless)
+        return 5;
     if (task->state != TASK_BLOCKED)
         return &task->thread == world_running_thread(task->thread.world) ? 5 : 4;
     if (task->wait.reason == WAIT_COLLECTIVE || task->wait.reason == WAIT_JOIN)
@@ -300,7 +304,7 @@ static _Noreturn void fail(struct world *world, enum finding_kind kind, struct t
     text_free(&report.rows);
 
     const char *advice = world->settings->config.protocol->if_stuck;
-    if (kind == FINDING_LIVELOCK)
+    if (world->result.steps > world->settings->max_steps)
         text_add(message, "\n  If the program is only long, raise the limit: --set max-steps=N");
     else if (report.waits_for_key && advice)
         text_format(message, "\n  %s", advice);
@@ -308,8 +312,19 @@ static _Noreturn void fail(struct world *world, enum finding_kind kind, struct t
     world_stop(world, RUN_FAILED);
 }
 
+static bool has_endless_loop(const struct world *world)
+{
+    for (int pe = 0; pe < world->settings->config.pes; pe++)
+        for (const struct task *task = world->hosts[pe].tasks; task; task = task->next)
+            if (task->endless && task->state != TASK_DONE && !world->hosts[pe].crashed)
+                return true;
+    return false;
+}
+
 void check_deadlock(struct world *world)
 {
+    if (world->live_tasks > 0 && has_endless_loop(world))
+        fail(world, FINDING_LIVELOCK, &(struct text){0});
     for (int pe = 0; world->live_tasks > 0 && pe < world->settings->config.pes; pe++) {
         if (world->hosts[pe].live_tasks > 0 && !world->hosts[pe].crashed) {
             struct text message = {0};

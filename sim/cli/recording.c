@@ -34,6 +34,12 @@ static void print_output(void *context, const struct event *event)
     terminal_write_data("\n");
 }
 
+static void print_errors(void *context, const struct event *event)
+{
+    (void)context;
+    terminal_print(stderr, STYLE_PLAIN, "%s\n", event->text);
+}
+
 /* A plain number is stored as one, so that SQL can compute with it. */
 static void write_setting(void *writer, const char *name, const char *value)
 {
@@ -77,13 +83,14 @@ static void write_summary(struct trace_writer *writer, const struct recording *r
 static void simulate(struct recording *recording, const struct recording_options *options,
                      struct trace_writer *writer, struct chooser *chooser, struct problem *problem)
 {
-    struct listener listeners[3];
+    struct listener listeners[4];
     size_t count = 0;
     if (writer)
         listeners[count++] =
             (struct listener){trace_writer_hear, writer, trace_writer_event_kinds()};
     if (options->print_output)
         listeners[count++] = (struct listener){print_output, NULL, EVENT_BIT(EVENT_OUTPUT)};
+    listeners[count++] = (struct listener){print_errors, NULL, EVENT_BIT(EVENT_ERROR_OUTPUT)};
     if (options->listener.hear)
         listeners[count++] = options->listener;
 

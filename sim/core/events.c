@@ -116,6 +116,11 @@ void thread_print(struct thread *thread, const char *line)
     host_emit(thread->host, &(struct event){EVENT_OUTPUT, .text = line});
 }
 
+void thread_print_error(struct thread *thread, const char *line)
+{
+    host_emit(thread->host, &(struct event){EVENT_ERROR_OUTPUT, .text = line});
+}
+
 void thread_note(struct thread *thread, const char *text)
 {
     host_emit(thread->host, &(struct event){EVENT_NOTE, .text = text});

@@ -24,6 +24,8 @@ struct program {
     void *(*static_memory)(struct program *program, int pe);
     /* Optional: the lasting name of the object at an address of a PE, or NULL. */
     const char *(*name_of)(struct program *program, int pe, uint64_t address);
+    /* Optional: what a trace should show for a word of a PE's memory that may be a host pointer. */
+    uint64_t (*disguise)(struct program *program, int pe, uint64_t word);
 
     size_t stack_bytes;
     bool native; /* it can write to its memory without telling the simulator */

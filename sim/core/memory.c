@@ -164,17 +164,30 @@ void place_touch(struct world *world, const struct place *place, uint64_t size_b
     if (!world->chooser || size_bytes == 0)
         return;
     uint64_t last = place->offset + size_bytes - 1;
-    if (place->region != NONE)
-        step_add_access(world, place->owner, place->region, place->offset, last, touch);
-    else if (world->job->program->native) /* its private addresses change from run to run */
-        step_add_access(world, place->owner, SPACE_PRIVATE, 0, 0, touch);
-    else
-        step_add_access(world, place->owner, SPACE_PRIVATE, place->offset, last, touch);
+    int space = place->region == NONE ? SPACE_PRIVATE : place->region;
+    step_add_access(world, place->owner, space, place->offset, last, touch);
 }
 
 void host_reading(struct host *host, const struct place *place, uint64_t size_bytes)
 {
     place_touch(host->world, place, size_bytes, TOUCH_READ);
+}
+
+static void tell_store(struct host *host, const struct place *place, uint64_t size_bytes,
+                       bool plain)
+{
+    struct program *program = host->world->job->program;
+    uint8_t shown[STORE_SHOWN_BYTES];
+    uint64_t shown_bytes = smaller(size_bytes, sizeof shown), word_bytes = sizeof(uint64_t);
+    memcpy(shown, place->bytes, shown_bytes);
+    for (uint64_t at = -place->offset % word_bytes;
+         program->disguise && at + word_bytes <= shown_bytes; at += word_bytes) {
+        uint64_t word = word_load(shown + at, word_bytes);
+        word_store(shown + at, program->disguise(program, place->owner, word), word_bytes);
+    }
+    host_emit(host,
+              &(struct event){EVENT_STORE, .store = {place->owner, place->region, place->offset,
+                                                     size_bytes, shown, plain}});
 }
 
 static void note_write(struct host *host, const struct place *place, uint64_t size_bytes,
@@ -189,9 +202,7 @@ static void note_write(struct host *host, const struct place *place, uint64_t si
         return;
     region_soil(&owner->regions[place->region], place->offset, size_bytes);
     if (world_wants(world, EVENT_STORE))
-        host_emit(host,
-                  &(struct event){EVENT_STORE, .store = {place->owner, place->region, place->offset,
-                                                         size_bytes, place->bytes, plain}});
+        tell_store(host, place, size_bytes, plain);
 }
 
 void host_written(struct host *host, const struct place *place, uint64_t size_bytes)

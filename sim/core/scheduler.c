@@ -147,21 +147,36 @@ static struct choice choose(struct world *world)
     return choice;
 }
 
+/* With nothing on its way, a thread that only seemed to poll has had nothing to wait for. */
+static bool is_idle_nudge(const struct world *world, const struct action *action)
+{
+    if (action->kind != ACTION_NUDGE)
+        return false;
+    for (size_t i = 0; i < world->agenda.heap.count; i++) {
+        const struct action *other = world->agenda.heap.items[i].action;
+        if (other->kind != ACTION_NUDGE && !other->cancelled)
+            return false;
+    }
+    return true;
+}
+
 /* Returns the task that is to continue, if the action is a thread's turn. */
 static struct task *perform(struct world *world, struct action *action)
 {
     struct host *host = &world->hosts[action->pe];
     if (action->kind == ACTION_CRASH && world->live_tasks == 0)
         return NULL;
-    if (!action->cancelled)
+    if (!action->cancelled && !is_idle_nudge(world, action))
         world->now_ns = larger(world->now_ns, action->due_ns);
     if (host->may_crash)
         world_touch(world, action->pe, SPACE_ALIVE, 0, 0,
                     action->kind == ACTION_CRASH ? TOUCH_WRITE : TOUCH_READ);
 
     switch (action->kind) {
-    case ACTION_THREAD:
-        return host->crashed ? NULL : CONTAINER_OF(action, struct task, action);
+    case ACTION_THREAD: {
+        struct task *task = CONTAINER_OF(action, struct task, action);
+        return host->crashed || task->state == TASK_DONE ? NULL : task;
+    }
     case ACTION_DELIVER:
         network_deliver(world, action);
         break;

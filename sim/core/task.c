@@ -213,6 +213,22 @@ void thread_exit(struct thread *thread)
     abort();
 }
 
+void thread_stop_others(struct thread *thread)
+{
+    struct host *host = thread->host;
+    /* A search cannot tell which of their steps the end cuts off, so it lets them take all. */
+    if (host->live_tasks > 1 && thread->world->chooser)
+        thread_poll(thread, NULL, 0, 0);
+    for (struct task *task = host->tasks; task; task = task->next) {
+        if (task == task_of(thread) || task->state == TASK_DONE)
+            continue;
+        task->state = TASK_DONE;
+        host->listening_tasks -= task->listening;
+        host->live_tasks--;
+        thread->world->live_tasks--;
+    }
+}
+
 struct thread *world_running_thread(const struct world *world)
 {
     return world->running ? &world->running->thread : NULL;

@@ -19,7 +19,7 @@ struct thread {
     void *local; /* the program's own */
 };
 
-/* Memory that is not symmetric has addresses of the program's choosing, from here up. */
+/* Private memory has addresses of the program's choosing from here up, the same in every run. */
 #define PRIVATE_BASE ((uint64_t)0x7ffc << 48)
 
 /* The thread whose stack is in use, or NULL between runs. Handlers borrow a thread's stack. */
@@ -33,6 +33,8 @@ struct thread *thread_spawn(struct thread *parent, void (*main)(struct thread *t
 void thread_join(struct thread *thread, struct thread *other);
 /* As if its main function had returned. */
 _Noreturn void thread_exit(struct thread *thread);
+/* Ends the other threads of its PE wherever they are, as a process's exit does. */
+void thread_stop_others(struct thread *thread);
 /* The lowest address of its stack, for telling an overflow from other crashes. */
 const void *thread_stack_limit(const struct thread *thread);
 
@@ -83,12 +85,15 @@ enum poll_flags {
  */
 bool thread_poll(struct thread *thread, const struct polled *locations, size_t count,
                  unsigned flags);
+/* For a loop that nothing can end. It is a livelock, unless another thread ends the job. */
+_Noreturn void thread_loop_for_ever(struct thread *thread, unsigned flags);
 /* False in a search, a replay or `step`, where a poller should wait at once. */
 bool thread_is_timed(const struct thread *thread);
 
 /* ---- Telling the user. To fail, use host_fail(thread->host, ...). ---- */
 
 void thread_print(struct thread *thread, const char *line);
+void thread_print_error(struct thread *thread, const char *line);
 void thread_note(struct thread *thread, const char *text);
 /* The name is lasting. */
 void thread_observe(struct thread *thread, const char *name, int64_t value);

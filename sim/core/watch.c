@@ -116,3 +116,10 @@ bool thread_poll(struct thread *thread, const struct polled *locations, size_t c
     host_free(thread->host, watches, count * sizeof *watches);
     return changed;
 }
+
+void thread_loop_for_ever(struct thread *thread, unsigned flags)
+{
+    task_of(thread)->endless = true;
+    for (;;)
+        thread_poll(thread, NULL, 0, flags | POLL_CERTAIN);
+}

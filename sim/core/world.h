@@ -46,6 +46,7 @@ struct task {
     const struct place *watched; /* the first place whose change it waits for, or NULL */
     struct alarm *nudge;         /* ends a poll that is not certain */
     uint64_t patience_ns;
+    bool endless; /* see thread_loop_for_ever */
 
     uint32_t last_step, step_count;
 

@@ -20,10 +20,6 @@ enum { WAITS_ID, WAITS_OP, WAITS_PE, WAITS_THREAD, WAITS_REASON, WAITS_PEER, WAI
        WAITS_LINE, WAITS_FILE, WAITS_SEQ, WAITS_END_SEQ, WAITS_COLUMNS };
 /* clang-format on */
 
-enum {
-    STORE_DATA_BYTES = 128
-};
-
 struct open_wait {
     int thread;
     enum wait_reason reason;
@@ -239,7 +235,7 @@ static void hear_store(struct scribe *scribe, const struct event *event)
 {
     const uint8_t *bytes = event->store.bytes;
     uint64_t size_bytes = event->store.size_bytes;
-    uint64_t kept_bytes = size_bytes < STORE_DATA_BYTES ? size_bytes : STORE_DATA_BYTES;
+    uint64_t kept_bytes = size_bytes < STORE_SHOWN_BYTES ? size_bytes : STORE_SHOWN_BYTES;
     ADD_INSTANT(scribe, TABLE_STORES, cell_integer(event->store.owner),
                 event->store.plain ? cell_null() : op_of(event), cell_index(event->store.segment),
                 cell_integer(event->store.offset), cell_integer(size_bytes),
@@ -336,6 +332,7 @@ static void (*const handlers[EVENT_KIND_COUNT])(struct scribe *, const struct ev
     [EVENT_FAULT] = hear_fault,
     [EVENT_NOTE] = hear_text,
     [EVENT_OUTPUT] = hear_text,
+    [EVENT_ERROR_OUTPUT] = hear_text,
     [EVENT_OBSERVE] = hear_observation,
     [EVENT_BLOCKED] = hear_blocked,
     [EVENT_FINDING] = hear_finding,
