@@ -1,0 +1,136 @@
+/* A program holds host pointers, but the model and the trace know only simulated addresses. */
+#include "sim/program/guest.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Linux maps programs, libraries and stacks between these. */
+#define LOWEST_HOST_POINTER ((uint64_t)0x5000 << 32)
+#define HIGHEST_HOST_POINTER ((uint64_t)1 << 48)
+
+/* The layout of a PE's private addresses. Stacks lie below one another. */
+#define PRIVATE_IMAGE (PRIVATE_BASE + ((uint64_t)1 << 40))
+#define PRIVATE_MALLOC (PRIVATE_BASE + ((uint64_t)2 << 40))
+#define PRIVATE_STACKS (PRIVATE_BASE + ((uint64_t)1 << 47))
+#define PRIVATE_FOREIGN (PRIVATE_BASE + ((uint64_t)1 << 48))
+#define STACK_SPACING_BYTES ((uint64_t)1 << 32)
+
+static struct mapping mapping_around(struct runtime *runtime, uint64_t address)
+{
+    struct place place;
+    host_locate(runtime->host, address, 1, &place);
+    return (struct mapping){.start = (uintptr_t)place.bytes - place.offset,
+                            .size_bytes = runtime->memheap.segments[place.region].user_bytes,
+                            .address = address - place.offset,
+                            .owner = place.owner};
+}
+
+void guest_map_segments(struct guest *guest, struct runtime *runtime)
+{
+    const struct segment *segments = runtime->memheap.segments;
+    guest->heap = mapping_around(runtime, segments[HEAP_SEGMENT].base);
+    guest->statics =
+        mapping_around(runtime, segments[memheap_first_static(&runtime->memheap)].base);
+}
+
+void guest_unmap_segments(struct guest *guest)
+{
+    guest->statics.size_bytes = guest->heap.size_bytes = 0;
+    guest->others.count = 0;
+}
+
+void *guest_pointer_to(struct guest *guest, struct runtime *runtime, uint64_t address)
+{
+    if (address == 0)
+        return NULL;
+    struct mapping mapping = mapping_around(runtime, address);
+    void *pointer = (void *)(mapping.start + (address - mapping.address));
+    if (!guest_mapping_of(guest, pointer))
+        *ARRAY_PUSH(guest->others) = mapping;
+    return pointer;
+}
+
+const struct mapping *guest_mapping_of(const struct guest *guest, const void *pointer)
+{
+    if (mapping_holds(&guest->statics, pointer))
+        return &guest->statics;
+    if (mapping_holds(&guest->heap, pointer))
+        return &guest->heap;
+    for (size_t i = 0; i < guest->others.count; i++)
+        if (mapping_holds(&guest->others.items[i], pointer))
+            return &guest->others.items[i];
+    return NULL;
+}
+
+/* 0 for memory of the C library's, or that the program mapped for itself. */
+static uint64_t private_address_of(const struct guest *guest, uintptr_t pointer)
+{
+    const struct image *image = &guest->native->image;
+    uint64_t offset = pointer - (uintptr_t)guest->copy->base;
+    if (offset < image->statics.offset + image->statics.size_bytes)
+        return PRIVATE_IMAGE + offset;
+    offset = pointer - (uintptr_t)guest->malloc_heap.base;
+    if (offset <= guest->malloc_heap.used_bytes)
+        return PRIVATE_MALLOC + offset;
+    /* A stack may have been an earlier thread's. */
+    for (size_t i = guest->strands.count; i-- > 0;) {
+        const struct strand *strand = guest->strands.items[i];
+        uintptr_t top = (uintptr_t)strand->stack_top;
+        if (pointer >= strand->stack_floor && pointer < top)
+            return PRIVATE_STACKS - i * STACK_SPACING_BYTES - (top - pointer);
+    }
+    return 0;
+}
+
+uint64_t guest_address_of(const struct guest *guest, const void *pointer)
+{
+    const struct mapping *mapping = guest_mapping_of(guest, pointer);
+    if (mapping)
+        return mapping_address_of(mapping, pointer);
+    uint64_t address = private_address_of(guest, (uintptr_t)pointer);
+    return address ? address : PRIVATE_FOREIGN + (uintptr_t)pointer % HIGHEST_HOST_POINTER;
+}
+
+bool guest_is_foreign(const struct guest *guest, const void *pointer)
+{
+    return guest_address_of(guest, pointer) >= PRIVATE_FOREIGN;
+}
+
+const char *guest_name_at(const struct guest *guest, uint64_t address)
+{
+    if (address >= PRIVATE_MALLOC) {
+        const struct malloc_heap *heap = &guest->malloc_heap;
+        site_t site =
+            malloc_heap_site_of(heap, (void *)((uintptr_t)heap->base + (address - PRIVATE_MALLOC)));
+        return site ? native_name_block(guest->native, site) : NULL;
+    }
+    const struct image *image = &guest->native->image;
+    uint64_t offset = address >= PRIVATE_IMAGE
+                          ? address - PRIVATE_IMAGE
+                          : address - guest->statics.address + image->statics.offset;
+    const struct variable *variable = image_variable_at(image, offset);
+    return variable ? variable->name : NULL;
+}
+
+static bool is_mapped(uint64_t word)
+{
+    return msync((void *)(word - word % (uint64_t)getpagesize()), 1, MS_ASYNC) == 0;
+}
+
+uint64_t guest_disguise(const struct guest *guest, uint64_t word)
+{
+    if (word < LOWEST_HOST_POINTER || word >= HIGHEST_HOST_POINTER)
+        return word;
+    if (!guest_is_foreign(guest, (void *)word))
+        return guest_address_of(guest, (void *)word);
+    /* The room kept for malloc is so vast that ordinary numbers would often seem to point into it.
+     */
+    const struct native *native = guest->native;
+    uint64_t offset = word - (uintptr_t)native->malloc_heaps,
+             each_bytes = native->malloc_heap_bytes;
+    bool is_pointer =
+        offset / each_bytes < (uint64_t)native->pes
+            ? offset % each_bytes <= native->guests[offset / each_bytes].malloc_heap.used_bytes
+            : is_mapped(word);
+    return is_pointer ? PRIVATE_FOREIGN : word;
+}

@@ -1,0 +1,91 @@
+/*
+ * What every OpenSHMEM routine does first and last, and the checks of its arguments. A failed check
+ * is a finding, and does not return.
+ */
+#ifndef SIM_PROGRAM_API_CALL_H
+#define SIM_PROGRAM_API_CALL_H
+
+#include "model/shmem/shmem.h"
+#include "sim/program/guest.h"
+#include "sim/program/include/shmem.h"
+
+/* The routine that the program called, and from where. */
+struct caller {
+    const char *name;
+    const void *pc;
+};
+#define CALLER ((struct caller){__func__, CALLER_PC})
+
+/* Defines a family of routines twice, as X(..., PREFIX, PARAMETER, CONTEXT). */
+#define WITH_AND_WITHOUT_CONTEXT(TABLE, X)                     \
+    TABLE(X, shmem, PGASIM_WITHOUT_CONTEXT, SHMEM_CTX_DEFAULT) \
+    TABLE(X, shmem_ctx, PGASIM_WITH_CONTEXT, ctx)
+
+/* A routine that only looks something up runs from call_enter to strand_leave. */
+struct strand *call_enter(struct caller caller);
+/* The same, whether or not the library is running. */
+struct strand *call_enter_any_time(struct caller caller);
+
+/* The others also begin a call in the trace. `object` may be NULL, as may `value`. */
+void call_begin(struct strand *strand, struct call call, const void *object);
+void call_end(struct strand *strand, const int64_t *value);
+
+__attribute__((format(printf, 3, 4))) _Noreturn void
+call_fail(struct strand *strand, enum finding_kind kind, const char *format, ...);
+
+/* Saturates, so that an absurd count fails the check of its range. */
+uint64_t bytes_of(uint64_t count, uint64_t element_bytes);
+/* From the first of `count` elements to the end of the last. */
+uint64_t strided_bytes_of(uint64_t count, uint64_t stride, uint64_t element_bytes);
+uint64_t call_stride(struct strand *strand, const char *parameter, ptrdiff_t stride);
+
+enum direction {
+    IS_READ,
+    IS_WRITTEN
+};
+
+/* The simulated address of a range that must lie in one symmetric object. */
+uint64_t call_symmetric(struct strand *strand, const char *parameter, const void *pointer,
+                        uint64_t size_bytes, enum direction direction);
+/* The same for `count` words that must be aligned. */
+uint64_t call_words(struct strand *strand, const char *parameter, const void *pointer,
+                    uint64_t count, uint64_t word_bytes, enum direction direction);
+/* A range of any memory that the PE can use. */
+struct buffer call_buffer(struct strand *strand, const char *parameter, const void *pointer,
+                          uint64_t size_bytes, enum direction direction);
+/* Checks an output parameter, and stores a value through it. */
+#define CALL_RETURN(strand, pointer, value)                                              \
+    (call_buffer(strand, #pointer, pointer, sizeof(__typeof__(*(pointer))), IS_WRITTEN), \
+     *(pointer) = (value))
+
+/* ---- Handles (teams.c) ---- */
+
+void teams_start(struct strand *strand);
+/* Never NULL. Valid until the thread next waits. */
+struct team_entry *call_team(struct strand *strand, shmem_team_t team);
+struct context *call_context(struct strand *strand, shmem_ctx_t ctx);
+
+/* Begins a call that aims at `pe` of the context's team, and fills in that much of a transfer. */
+struct transfer call_begin_transfer(struct strand *strand, const char *kind, shmem_ctx_t ctx,
+                                    int pe, const void *object, uint64_t size_bytes);
+
+/* ---- For the poll detector (rma.c) ---- */
+
+/* A transfer has left its remote location as it was, and brought these bytes of it. */
+void transfer_looked(struct strand *strand, const struct transfer *transfer, const void *bytes);
+void transfer_wrote(struct strand *strand, const struct transfer *transfer);
+
+/* ---- setup.c ---- */
+
+void library_finalize(struct strand *strand, const char *detail);
+
+/* ---- atomics.c ---- */
+
+/* Atomics agree on their type if they agree on this; a typedef is the type that it names. */
+extern const char *const atomic_type_names[];
+/* clang-format off */
+#define ATOMIC_TYPE_NAME(T) atomic_type_names[_Generic((T)0, int: 0, long: 1, long long: 2, \
+    unsigned: 3, unsigned long: 4, unsigned long long: 5, float: 6, double: 7)]
+/* clang-format on */
+
+#endif

@@ -1,0 +1,52 @@
+/* What the OpenSHMEM library remembers about a PE, over and above the model's runtime. */
+#ifndef SIM_PROGRAM_API_LIBRARY_H
+#define SIM_PROGRAM_API_LIBRARY_H
+
+#include "model/shmem/team.h"
+#include "sim/core/thread.h"
+#include "traces/support/alloc.h"
+
+enum library_phase {
+    LIBRARY_UNSTARTED,
+    LIBRARY_RUNNING,
+    LIBRARY_FINISHED
+};
+
+/* A handle is its entry's place, plus one. Entries stay after they are destroyed. */
+struct team_entry {
+    struct team team;
+    int context_count; /* as configured */
+    bool live;
+};
+
+struct context_entry {
+    struct context *context;        /* NULL once it is destroyed */
+    size_t team;                    /* its handle */
+    const struct strand *sole_user; /* of a private context */
+};
+
+struct library {
+    enum library_phase phase;
+    int thread_level;
+    bool level_requested; /* by shmem_init_thread */
+    const struct strand *starter;
+    ARRAY(struct team_entry) teams;
+    ARRAY(struct context_entry) contexts;
+};
+
+/* One thread's part. */
+struct call_state {
+    const char *name; /* of the routine in progress */
+    const void *pc;
+    const char *probing; /* the parameter whose memory is being tried, or NULL */
+
+    /* The last small non-blocking fetch, which is a look at its location once it completes. */
+    struct polled fetched;
+    const void *fetched_into;
+
+    /* The `any` routines take turns among the elements of an array. */
+    const void *any_array;
+    size_t any_next;
+};
+
+#endif

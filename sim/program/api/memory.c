@@ -1,0 +1,110 @@
+/* The symmetric heap. A request that does not fit gives NULL and a hint, and is no finding. */
+#include "sim/program/api/call.h"
+
+#include <stdio.h>
+
+/* Beyond this, a host pointer would not be aligned as its simulated address is. */
+#define MAX_ALIGNMENT ((uint64_t)2 << 20)
+
+static void explain_failure(struct strand *strand, const struct allocation *allocation)
+{
+    struct runtime *runtime = strand->thread->runtime;
+    char hint[1024];
+    struct text place = {0};
+    native_add_site(strand->guest->native, &place, strand->thread->site);
+    snprintf(hint, sizeof hint,
+             "pgasim: hint: %s at %s returns NULL: it asks for %s, and the most that fits in the "
+             "%s heap is %s; raise it with --set heap-size=SIZE or SHMEM_SYMMETRIC_SIZE",
+             strand->call.name, text_string(&place), format_size(allocation->size_bytes).text,
+             format_size(runtime->memheap.segments[HEAP_SEGMENT].user_bytes).text,
+             format_size(memheap_largest_free(runtime)).text);
+    text_free(&place);
+    thread_print_error(strand->thread, hint);
+}
+
+static uint64_t block_address(struct strand *strand, const void *ptr)
+{
+    const struct mapping *mapping = guest_mapping_of(strand->guest, ptr);
+    if (!mapping || mapping == &strand->guest->statics || mapping->owner != strand->guest->pe)
+        call_fail(strand, FINDING_BAD_FREE, "the pointer did not come from the symmetric heap");
+    return mapping_address_of(mapping, ptr);
+}
+
+static void release(struct caller caller, void *ptr)
+{
+    if (!ptr)
+        return;
+    struct strand *strand = call_enter(caller);
+    call_begin(strand, (struct call){.kind = "free", .peer = NONE}, ptr);
+    symmetric_free(strand->thread->runtime, block_address(strand, ptr));
+    call_end(strand, NULL);
+    poll_reset(strand);
+    strand_leave(strand);
+}
+
+/* With `old`, it changes that block's size. Nothing happens for a size of 0, not even a barrier. */
+static void *allocate(struct caller caller, void *old, struct allocation allocation)
+{
+    if (allocation.size_bytes == 0) {
+        release(caller, old);
+        return NULL;
+    }
+    struct strand *strand = call_enter(caller);
+    struct runtime *runtime = strand->thread->runtime;
+    allocation.name = native_name_block(strand->guest->native, strand->thread->site);
+    call_begin(strand,
+               (struct call){.kind = "malloc",
+                             .symbol = allocation.name,
+                             .peer = NONE,
+                             .size_bytes = allocation.size_bytes},
+               NULL);
+    uint64_t address = old ? symmetric_reallocate(runtime, block_address(strand, old), &allocation)
+                           : symmetric_allocate(runtime, &allocation);
+    if (address && allocation.alignment > MAX_ALIGNMENT)
+        call_fail(strand, FINDING_BAD_ARGUMENT, "pgasim can align a block to at most %s",
+                  format_size(MAX_ALIGNMENT).text);
+    if (!address && strand->guest->pe == 0)
+        explain_failure(strand, &allocation);
+    void *pointer = guest_pointer_to(strand->guest, runtime, address);
+    call_end(strand, &(int64_t){(int64_t)address});
+    poll_reset(strand);
+    strand_leave(strand);
+    return pointer;
+}
+
+void *shmem_malloc_with_hints(size_t size, long hints)
+{
+    bool remote = hints & (SHMEM_MALLOC_ATOMICS_REMOTE | SHMEM_MALLOC_SIGNAL_REMOTE);
+    return allocate(
+        CALLER, NULL,
+        (struct allocation){.size_bytes = size, .heap = remote ? HEAP_DEVICE : HEAP_USER});
+}
+
+void *shmem_calloc(size_t count, size_t size)
+{
+    return allocate(CALLER, NULL,
+                    (struct allocation){.size_bytes = bytes_of(count, size), .zeroed = true});
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_HEAP_ROUTINES(MALLOC, ALIGN, REALLOC, FREE)                                \
+    void *MALLOC(size_t size)                                                             \
+    {                                                                                     \
+        return allocate(CALLER, NULL, (struct allocation){.size_bytes = size});           \
+    }                                                                                     \
+    void *ALIGN(size_t alignment, size_t size)                                            \
+    {                                                                                     \
+        return allocate(CALLER, NULL,                                                     \
+                        (struct allocation){.size_bytes = size, .alignment = alignment}); \
+    }                                                                                     \
+    void *REALLOC(void *ptr, size_t size)                                                 \
+    {                                                                                     \
+        return allocate(CALLER, ptr, (struct allocation){.size_bytes = size});            \
+    }                                                                                     \
+    void FREE(void *ptr)                                                                  \
+    {                                                                                     \
+        release(CALLER, ptr);                                                             \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+DEFINE_HEAP_ROUTINES(shmem_malloc, shmem_align, shmem_realloc, shmem_free)
+DEFINE_HEAP_ROUTINES(shmalloc, shmemalign, shrealloc, shfree)

@@ -1,0 +1,279 @@
+/* Puts and gets in all their forms, and the routines that order them. */
+#include "model/arithmetic.h"
+#include "sim/program/api/call.h"
+
+enum {
+    /* A get of more than this is taken for work, and not for polling. */
+    POLLED_GET_BYTES = 1024
+};
+
+enum form {
+    PUT = 0,
+    GET = 1,
+    NBI = 2,   /* non-blocking */
+    SINGLE = 4 /* the local side is a value, and no memory of the program's */
+};
+
+static const char *kind_of(unsigned form)
+{
+    static const char *const kinds[] = {
+        [PUT] = "put", [GET] = "get", [PUT | NBI] = "put_nbi", [GET | NBI] = "get_nbi"};
+    return kinds[form & (GET | NBI)];
+}
+
+/* ---- Telling the poll detector ---- */
+
+void transfer_wrote(struct strand *strand, const struct transfer *transfer)
+{
+    poll_write(strand, &(struct polled){transfer->peer, transfer->address, .size_bytes = 1}, NULL);
+}
+
+void transfer_looked(struct strand *strand, const struct transfer *transfer, const void *bytes)
+{
+    uint64_t size_bytes = transfer->size_bytes;
+    if (transfer->nonblocking) {
+        if (strand->call.fetched_into || size_bytes > 8)
+            poll_disturb(strand);
+        strand->call.fetched =
+            (struct polled){transfer->peer, transfer->address, smaller(size_bytes, 8), 0, NULL};
+        strand->call.fetched_into = bytes;
+        return;
+    }
+    if (size_bytes > POLLED_GET_BYTES) {
+        poll_disturb(strand);
+        size_bytes = 8;
+    }
+    for (uint64_t at = 0; at < size_bytes; at += 8) {
+        struct polled location = {transfer->peer, transfer->address + at,
+                                  smaller(size_bytes - at, 8),
+                                  word_load((const uint8_t *)bytes + at, size_bytes - at), NULL};
+        if (poll_read(strand, strand->call.pc, &location, NULL, true, LOOK_FETCH))
+            return;
+    }
+}
+
+/* ---- Puts and gets ---- */
+
+/* Fills in both sides of a transfer, of which the caller will use so many bytes. */
+static void aim(struct strand *strand, struct transfer *transfer, unsigned form, void *dest,
+                uint64_t dest_bytes, const void *source, uint64_t source_bytes)
+{
+    transfer->kind = form & GET ? TRANSFER_GET : TRANSFER_PUT;
+    transfer->nonblocking = form & NBI;
+    if (form & GET) {
+        transfer->address = call_symmetric(strand, "source", source, source_bytes, IS_READ);
+        transfer->local = form & SINGLE ? (struct buffer){dest, 0}
+                                        : call_buffer(strand, "dest", dest, dest_bytes, IS_WRITTEN);
+    } else {
+        transfer->address = call_symmetric(strand, "dest", dest, dest_bytes, IS_WRITTEN);
+        transfer->local = form & SINGLE
+                              ? (struct buffer){(void *)source, 0}
+                              : call_buffer(strand, "source", source, source_bytes, IS_READ);
+    }
+}
+
+static void finish(struct strand *strand, const struct transfer *transfer, bool shows_value)
+{
+    int64_t value =
+        shows_value ? (int64_t)word_load(transfer->local.bytes, transfer->size_bytes) : 0;
+    call_end(strand, shows_value ? &value : NULL);
+    if (transfer->size_bytes > 0 && transfer->kind == TRANSFER_GET)
+        transfer_looked(strand, transfer, transfer->local.bytes);
+    else if (transfer->size_bytes > 0)
+        transfer_wrote(strand, transfer);
+    strand_leave(strand);
+}
+
+__attribute__((noinline)) static void move(struct caller caller, shmem_ctx_t ctx, unsigned form,
+                                           void *dest, const void *source, uint64_t size_bytes,
+                                           int pe)
+{
+    struct strand *strand = call_enter(caller);
+    struct transfer transfer =
+        call_begin_transfer(strand, kind_of(form), ctx, pe, form & GET ? source : dest, size_bytes);
+    aim(strand, &transfer, form, dest, size_bytes, source, size_bytes);
+    rma_transfer(strand->thread->runtime, &transfer);
+    finish(strand, &transfer, form & SINGLE && size_bytes <= 8);
+}
+
+struct strides {
+    ptrdiff_t dest, source;
+    size_t count, element_bytes;
+};
+
+/* Each element that does not adjoin the next is a transfer of its own. */
+__attribute__((noinline)) static void move_strided(struct caller caller, shmem_ctx_t ctx,
+                                                   unsigned form, void *dest, const void *source,
+                                                   struct strides strides, int pe)
+{
+    struct strand *strand = call_enter(caller);
+    uint64_t count = strides.count, element_bytes = strides.element_bytes;
+    struct transfer whole = call_begin_transfer(
+        strand, kind_of(form), ctx, pe, form & GET ? source : dest, bytes_of(count, element_bytes));
+    uint64_t dest_stride = count > 1 ? call_stride(strand, "dst", strides.dest) : 1;
+    uint64_t source_stride = count > 1 ? call_stride(strand, "sst", strides.source) : 1;
+    aim(strand, &whole, form, dest, strided_bytes_of(count, dest_stride, element_bytes), source,
+        strided_bytes_of(count, source_stride, element_bytes));
+
+    uint64_t piece_bytes =
+        dest_stride == 1 && source_stride == 1 ? whole.size_bytes : element_bytes;
+    for (uint64_t at = 0; at < whole.size_bytes; at += piece_bytes) {
+        uint64_t local_offset = at * (form & GET ? dest_stride : source_stride);
+        struct transfer piece = whole;
+        piece.size_bytes = piece_bytes;
+        piece.address += at * (form & GET ? source_stride : dest_stride);
+        piece.local = (struct buffer){(uint8_t *)whole.local.bytes + local_offset,
+                                      whole.local.address + local_offset};
+        rma_transfer(strand->thread->runtime, &piece);
+    }
+    if (piece_bytes < whole.size_bytes)
+        poll_disturb(strand);
+    whole.size_bytes = piece_bytes;
+    finish(strand, &whole, false);
+}
+
+struct signal {
+    uint64_t *address;
+    uint64_t value;
+    int operation;
+};
+
+__attribute__((noinline)) static void put_signal(struct caller caller, shmem_ctx_t ctx,
+                                                 unsigned form, void *dest, const void *source,
+                                                 uint64_t size_bytes, struct signal signal, int pe)
+{
+    struct strand *strand = call_enter(caller);
+    struct transfer put = call_begin_transfer(strand, kind_of(form), ctx, pe,
+                                              size_bytes ? dest : signal.address, size_bytes);
+    aim(strand, &put, form, dest, size_bytes, source, size_bytes);
+    if (signal.operation != SHMEM_SIGNAL_SET && signal.operation != SHMEM_SIGNAL_ADD)
+        call_fail(strand, FINDING_BAD_ARGUMENT,
+                  "'sig_op' is %d, but must be SHMEM_SIGNAL_SET or SHMEM_SIGNAL_ADD",
+                  signal.operation);
+    struct transfer update = {
+        .kind = TRANSFER_ATOMIC,
+        .context = put.context,
+        .peer = put.peer,
+        .address = call_words(strand, "sig_addr", signal.address, 1, sizeof(uint64_t), IS_WRITTEN),
+        .size_bytes = sizeof(uint64_t),
+        .atomic = {.operation = signal.operation == SHMEM_SIGNAL_SET ? ATOMIC_SET : ATOMIC_ADD,
+                   .type = ATOMIC_TYPE_NAME(uint64_t),
+                   .operand = signal.value}};
+    if (update.address < put.address + size_bytes &&
+        put.address < update.address + update.size_bytes)
+        call_fail(strand, FINDING_BAD_ARGUMENT, "'sig_addr' lies inside 'dest'");
+    rma_put_signal(strand->thread->runtime, &put, &update);
+    finish(strand, &update, false);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parts of names. */
+#define DEFINE_MOVE(NAME, FORM, T, BYTES, PARAMETER, CONTEXT)                   \
+    void NAME(PARAMETER() T *dest, const T *source, size_t nelems, int pe)      \
+    {                                                                           \
+        move(CALLER, CONTEXT, FORM, dest, source, bytes_of(nelems, BYTES), pe); \
+    }
+
+#define DEFINE_SIGNAL(NAME, FORM, T, BYTES, PARAMETER, CONTEXT)                        \
+    void NAME(PARAMETER() T *dest, const T *source, size_t nelems, uint64_t *sig_addr, \
+              uint64_t signal, int sig_op, int pe)                                     \
+    {                                                                                  \
+        put_signal(CALLER, CONTEXT, FORM, dest, source, bytes_of(nelems, BYTES),       \
+                   (struct signal){sig_addr, signal, sig_op}, pe);                     \
+    }
+
+#define DEFINE_STRIDED(NAME, FORM, T, BYTES, PARAMETER, CONTEXT)                                 \
+    void NAME(PARAMETER() T *dest, const T *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, \
+              int pe)                                                                            \
+    {                                                                                            \
+        move_strided(CALLER, CONTEXT, FORM, dest, source,                                        \
+                     (struct strides){dst, sst, nelems, BYTES}, pe);                             \
+    }
+
+#define DEFINE_CONTIGUOUS(PUT_NAME, GET_NAME, ...)      \
+    DEFINE_MOVE(PUT_NAME, PUT, __VA_ARGS__)             \
+    DEFINE_MOVE(GET_NAME, GET, __VA_ARGS__)             \
+    DEFINE_MOVE(PUT_NAME##_nbi, PUT | NBI, __VA_ARGS__) \
+    DEFINE_MOVE(GET_NAME##_nbi, GET | NBI, __VA_ARGS__) \
+    DEFINE_SIGNAL(PUT_NAME##_signal, PUT, __VA_ARGS__)  \
+    DEFINE_SIGNAL(PUT_NAME##_signal_nbi, PUT | NBI, __VA_ARGS__)
+
+#define DEFINE_TYPED(N, T, P, PARAMETER, CONTEXT)                               \
+    DEFINE_CONTIGUOUS(P##N##_put, P##N##_get, T, sizeof(T), PARAMETER, CONTEXT) \
+    DEFINE_STRIDED(P##N##_iput, PUT, T, sizeof(T), PARAMETER, CONTEXT)          \
+    DEFINE_STRIDED(P##N##_iget, GET, T, sizeof(T), PARAMETER, CONTEXT)          \
+    void P##N##_p(PARAMETER() T *dest, T value, int pe)                         \
+    {                                                                           \
+        clear_padding(&value, sizeof value);                                    \
+        move(CALLER, CONTEXT, PUT | SINGLE, dest, &value, sizeof value, pe);    \
+    }                                                                           \
+    T P##N##_g(PARAMETER() const T *source, int pe)                             \
+    {                                                                           \
+        T value;                                                                \
+        move(CALLER, CONTEXT, GET | SINGLE, &value, source, sizeof value, pe);  \
+        return value;                                                           \
+    }
+
+#define DEFINE_SIZED(BITS, P, ...)                                               \
+    DEFINE_CONTIGUOUS(P##_put##BITS, P##_get##BITS, void, BITS / 8, __VA_ARGS__) \
+    DEFINE_STRIDED(P##_iput##BITS, PUT, void, BITS / 8, __VA_ARGS__)             \
+    DEFINE_STRIDED(P##_iget##BITS, GET, void, BITS / 8, __VA_ARGS__)
+
+#define UNTYPED(X, P, ...) X(P##_putmem, P##_getmem, void, 1, __VA_ARGS__)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* An x87 long double fills 10 of its 16 bytes. What the stack had in the rest must not travel. */
+static inline void clear_padding(void *value, size_t size_bytes)
+{
+    enum {
+        X87_BYTES = 10
+    };
+    if (__LDBL_MANT_DIG__ == 64 && size_bytes > X87_BYTES)
+        memset((uint8_t *)value + X87_BYTES, 0, size_bytes - X87_BYTES);
+}
+
+WITH_AND_WITHOUT_CONTEXT(PGASIM_RMA_TYPES, DEFINE_TYPED)
+WITH_AND_WITHOUT_CONTEXT(PGASIM_SIZES, DEFINE_SIZED)
+WITH_AND_WITHOUT_CONTEXT(UNTYPED, DEFINE_CONTIGUOUS)
+
+/* ---- Ordering ---- */
+
+static void order(struct caller caller, shmem_ctx_t ctx, bool completes)
+{
+    if (ctx == SHMEM_CTX_INVALID)
+        return;
+    struct strand *strand = call_enter(caller);
+    struct context *context = call_context(strand, ctx);
+    call_begin(strand,
+               (struct call){
+                   .kind = completes ? "quiet" : "fence", .peer = NONE, .context = context->number},
+               NULL);
+    (completes ? context_quiet : context_fence)(strand->thread->runtime, context);
+    call_end(strand, NULL);
+    const void *fetched_into = strand->call.fetched_into;
+    if (completes && fetched_into) {
+        strand->call.fetched_into = NULL;
+        strand->call.fetched.value = word_load(fetched_into, strand->call.fetched.size_bytes);
+        poll_read(strand, caller.pc, &strand->call.fetched, NULL, true, LOOK_FETCH);
+    }
+    strand_leave(strand);
+}
+
+void shmem_fence(void)
+{
+    order(CALLER, SHMEM_CTX_DEFAULT, false);
+}
+
+void shmem_quiet(void)
+{
+    order(CALLER, SHMEM_CTX_DEFAULT, true);
+}
+
+void shmem_ctx_fence(shmem_ctx_t ctx)
+{
+    order(CALLER, ctx, false);
+}
+
+void shmem_ctx_quiet(shmem_ctx_t ctx)
+{
+    order(CALLER, ctx, true);
+}

@@ -1,0 +1,226 @@
+/* Start-up, shut-down and the routines that only answer a question. */
+#include "sim/program/api/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void announce_variables(struct strand *strand)
+{
+    const struct image *image = &strand->guest->native->image;
+    int segment = memheap_first_static(&strand->thread->runtime->memheap);
+    for (size_t i = 0; i < image->variables.count; i++) {
+        const struct variable *variable = &image->variables.items[i];
+        host_emit(
+            strand->thread->host,
+            &(struct event){EVENT_OBJECT, .object = {variable->name, segment,
+                                                     variable->span.offset - image->statics.offset,
+                                                     variable->span.size_bytes}});
+    }
+}
+
+static void answer_environment(struct strand *strand)
+{
+    if (getenv("SHMEM_VERSION") || getenv("SMA_VERSION"))
+        thread_print_error(strand->thread, "pgasim " PGASIM_VERSION ", OpenSHMEM 1.5");
+    if (getenv("SHMEM_INFO") || getenv("SMA_INFO")) {
+        thread_print_error(strand->thread,
+                           "SHMEM_SYMMETRIC_SIZE  the size of the symmetric heap, such as 512M");
+        thread_print_error(strand->thread,
+                           "SHMEM_VERSION         print the library's version at start-up");
+        thread_print_error(strand->thread, "SHMEM_INFO            print this text");
+        thread_print_error(strand->thread,
+                           "SHMEM_DEBUG           is ignored: the trace has everything");
+    }
+}
+
+static void start_runtime(struct strand *strand)
+{
+    struct guest *guest = strand->guest;
+    struct runtime *runtime = strand->thread->runtime;
+    call_begin(strand, (struct call){.kind = "init", .peer = NONE}, NULL);
+    if (guest->pe == 0)
+        answer_environment(strand);
+    runtime_start(runtime, settings_plan_of(guest->native->settings, guest->pe));
+    guest_map_segments(guest, runtime);
+    announce_variables(strand);
+    runtime_exchange_keys(runtime);
+    teams_start(strand);
+    call_end(strand, NULL);
+}
+
+/* Starting a library that is already running does nothing. */
+static struct strand *start(struct caller caller, int level, bool requested)
+{
+    struct strand *strand = call_enter_any_time(caller);
+    struct library *library = &strand->guest->library;
+    if (level < SHMEM_THREAD_SINGLE || level > SHMEM_THREAD_MULTIPLE)
+        call_fail(strand, FINDING_BAD_ARGUMENT, "%d is not one of the SHMEM_THREAD_ levels", level);
+    if (library->phase == LIBRARY_FINISHED)
+        call_fail(strand, FINDING_BAD_ARGUMENT,
+                  "in OpenSHMEM 1.5 the library cannot be started again after shmem_finalize");
+    if (library->phase == LIBRARY_UNSTARTED) {
+        library->thread_level = level;
+        library->level_requested = requested;
+        library->starter = strand;
+        start_runtime(strand);
+        library->phase = LIBRARY_RUNNING;
+        poll_reset(strand);
+    }
+    return strand;
+}
+
+void shmem_init(void)
+{
+    strand_leave(start(CALLER, SHMEM_THREAD_MULTIPLE, false));
+}
+
+void start_pes(int npes)
+{
+    (void)npes;
+    strand_leave(start(CALLER, SHMEM_THREAD_MULTIPLE, false));
+}
+
+int shmem_init_thread(int requested, int *provided)
+{
+    struct strand *strand = start(CALLER, requested, true);
+    if (provided)
+        CALL_RETURN(strand, provided, strand->guest->library.thread_level);
+    strand_leave(strand);
+    return 0;
+}
+
+void shmem_query_thread(int *provided)
+{
+    struct strand *strand = call_enter(CALLER);
+    CALL_RETURN(strand, provided, strand->guest->library.thread_level);
+    strand_leave(strand);
+}
+
+void library_finalize(struct strand *strand, const char *detail)
+{
+    strand->call.name = "shmem_finalize";
+    call_begin(strand, (struct call){.kind = "finalize", .detail = detail, .peer = NONE}, NULL);
+    runtime_finalize(strand->thread->runtime);
+    call_end(strand, NULL);
+    strand->guest->library.phase = LIBRARY_FINISHED;
+    guest_unmap_segments(strand->guest);
+    poll_reset(strand);
+}
+
+/* A second call, as from an atexit handler, does nothing. */
+void shmem_finalize(void)
+{
+    if (running_strand->guest->library.phase == LIBRARY_FINISHED)
+        return;
+    struct strand *strand = call_enter(CALLER);
+    library_finalize(strand, NULL);
+    strand_leave(strand);
+}
+
+void shmem_global_exit(int status)
+{
+    struct strand *strand = call_enter_any_time(CALLER);
+    if (strand->guest->library.phase == LIBRARY_RUNNING) {
+        call_begin(strand, (struct call){.kind = "global_exit", .peer = NONE}, NULL);
+        call_end(strand, &(int64_t){status});
+    }
+    streams_finish(strand);
+    if (status != 0)
+        host_fail(strand->thread->host, FINDING_EXIT,
+                  "PE %d called shmem_global_exit with status %d", strand->guest->pe, status);
+    world_exit(strand->thread->world);
+}
+
+/* ---- Questions ---- */
+
+/* Many programs still ask who they are after shmem_finalize, and real libraries answer. */
+static const struct guest *identify(struct caller caller)
+{
+    if (running_strand->guest->library.phase == LIBRARY_UNSTARTED)
+        call_enter(caller);
+    return running_strand->guest;
+}
+
+int shmem_my_pe(void)
+{
+    return identify(CALLER)->pe;
+}
+
+int shmem_n_pes(void)
+{
+    return identify(CALLER)->native->pes;
+}
+
+int _my_pe(void) /* NOLINT(bugprone-reserved-identifier) */
+{
+    return identify(CALLER)->pe;
+}
+
+int _num_pes(void) /* NOLINT(bugprone-reserved-identifier) */
+{
+    return identify(CALLER)->native->pes;
+}
+
+int shmem_pe_accessible(int pe)
+{
+    return pe >= 0 && pe < identify(CALLER)->native->pes;
+}
+
+int shmem_addr_accessible(const void *addr, int pe)
+{
+    struct strand *strand = call_enter(CALLER);
+    bool exists = pe >= 0 && pe < strand->guest->native->pes;
+    call_begin(strand, (struct call){.kind = "accessible", .peer = exists ? pe : NONE}, addr);
+    bool accessible =
+        rma_accessible(strand->thread->runtime, pe, guest_address_of(strand->guest, addr));
+    call_end(strand, &(int64_t){accessible});
+    strand_leave(strand);
+    return accessible;
+}
+
+void *shmem_ptr(const void *dest, int pe)
+{
+    struct strand *strand = call_enter(CALLER);
+    struct runtime *runtime = strand->thread->runtime;
+    call_begin(strand, (struct call){.kind = "ptr", .peer = pe}, dest);
+    uint64_t address = rma_pointer(runtime, pe, guest_address_of(strand->guest, dest));
+    void *pointer = guest_pointer_to(strand->guest, runtime, address);
+    call_end(strand, &(int64_t){(int64_t)address});
+    strand_leave(strand);
+    return pointer;
+}
+
+void shmem_info_get_version(int *major, int *minor)
+{
+    struct strand *strand = call_enter_any_time(CALLER);
+    CALL_RETURN(strand, major, SHMEM_MAJOR_VERSION);
+    CALL_RETURN(strand, minor, SHMEM_MINOR_VERSION);
+    strand_leave(strand);
+}
+
+void shmem_info_get_name(char *name)
+{
+    struct strand *strand = call_enter_any_time(CALLER);
+    call_buffer(strand, "name", name, sizeof SHMEM_VENDOR_STRING, IS_WRITTEN);
+    memcpy(name, SHMEM_VENDOR_STRING, sizeof SHMEM_VENDOR_STRING);
+    strand_leave(strand);
+}
+
+/* ---- Routines that the specification lets do nothing ---- */
+
+void shmem_pcontrol(int level, ...)
+{
+    (void)level;
+}
+
+#define DEFINE_CACHE_ROUTINES(whole, line) \
+    void whole(void)                       \
+    {                                      \
+    }                                      \
+    void line(void *dest)                  \
+    {                                      \
+        (void)dest;                        \
+    }
+DEFINE_CACHE_ROUTINES(shmem_clear_cache_inv, shmem_clear_cache_line_inv)
+DEFINE_CACHE_ROUTINES(shmem_set_cache_inv, shmem_set_cache_line_inv)
+DEFINE_CACHE_ROUTINES(shmem_udcflush, shmem_udcflush_line)

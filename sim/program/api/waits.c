@@ -1,0 +1,225 @@
+/* Waiting for, and testing, words of the PE's own memory: one, all, any or some of an array. */
+#include "model/arithmetic.h"
+#include "sim/program/api/call.h"
+
+_Static_assert(SHMEM_CMP_EQ == COMPARE_EQ && SHMEM_CMP_NE == COMPARE_NE &&
+                   SHMEM_CMP_GT == COMPARE_GT && SHMEM_CMP_GE == COMPARE_GE &&
+                   SHMEM_CMP_LT == COMPARE_LT && SHMEM_CMP_LE == COMPARE_LE,
+               "a program's comparisons are the model's");
+
+enum quantifier {
+    ALL,
+    ANY,
+    SOME
+};
+
+struct query {
+    enum quantifier quantifier;
+    bool blocks, is_signed;
+    size_t word_bytes;
+    const void *words;
+    size_t count;
+    const int *excluded; /* or NULL */
+    int comparison;
+    const void *values;
+    bool is_vector;  /* there is a value for each word */
+    size_t *indices; /* for SOME */
+    uint64_t *seen;  /* optional: the last word that was looked at */
+
+    uint64_t address;
+};
+
+static bool is_included(const struct query *query, size_t index)
+{
+    return !query->excluded || !query->excluded[index];
+}
+
+static struct wait_test test_of(const struct query *query, size_t index)
+{
+    size_t word_bytes = query->word_bytes;
+    uint64_t value = word_load(
+        (const uint8_t *)query->values + (query->is_vector ? index * word_bytes : 0), word_bytes);
+    uint64_t sign = query->is_signed ? (uint64_t)1 << (8 * word_bytes - 1) : 0;
+    return (struct wait_test){query->address + index * word_bytes, word_bytes, query->is_signed,
+                              (enum comparison)query->comparison, (value ^ sign) - sign};
+}
+
+static bool passes(struct strand *strand, const struct query *query, size_t index)
+{
+    struct wait_test test = test_of(query, index);
+    return wait_test(strand->thread->runtime, &test, query->seen);
+}
+
+static void check(struct strand *strand, struct query *query)
+{
+    size_t count = query->count;
+    query->address = call_words(strand, count == 1 ? "ivar" : "ivars", query->words, count,
+                                query->word_bytes, IS_READ);
+    if (query->comparison < SHMEM_CMP_EQ || query->comparison > SHMEM_CMP_LE)
+        call_fail(strand, FINDING_BAD_ARGUMENT,
+                  "'cmp' is %d, which is none of the SHMEM_CMP_ constants", query->comparison);
+    if (query->excluded)
+        call_buffer(strand, "status", query->excluded, count * sizeof(int), IS_READ);
+    if (query->is_vector)
+        call_buffer(strand, "cmp_values", query->values, count * query->word_bytes, IS_READ);
+    if (query->quantifier == SOME)
+        call_buffer(strand, "indices", query->indices, count * sizeof(size_t), IS_WRITTEN);
+}
+
+/* Each of these looks once at the words, and returns what the test routine would. */
+
+static size_t find_all(struct strand *strand, const struct query *query)
+{
+    for (size_t i = 0; i < query->count; i++)
+        if (is_included(query, i) && !passes(strand, query, i))
+            return 0;
+    return 1;
+}
+
+/* Every word that passes must get its turn in a series of calls. */
+static size_t find_any(struct strand *strand, const struct query *query)
+{
+    struct call_state *state = &strand->call;
+    size_t first = state->any_array == query->words ? state->any_next : 0;
+    for (size_t step = 0; step < query->count; step++) {
+        size_t index = (first + step) % query->count;
+        if (is_included(query, index) && passes(strand, query, index)) {
+            if (index + 1 != first)
+                poll_disturb(strand);
+            state->any_array = query->words;
+            state->any_next = index + 1;
+            return index;
+        }
+    }
+    return SIZE_MAX;
+}
+
+static size_t find_some(struct strand *strand, const struct query *query)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < query->count; i++)
+        if (is_included(query, i) && passes(strand, query, i))
+            query->indices[found++] = i;
+    return found;
+}
+
+static const struct {
+    size_t (*find)(struct strand *strand, const struct query *query);
+    size_t failure;
+} quantifiers[] = {[ALL] = {find_all, 0}, [ANY] = {find_any, SIZE_MAX}, [SOME] = {find_some, 0}};
+
+static size_t await(struct strand *strand, const struct query *query)
+{
+    struct runtime *runtime = strand->thread->runtime;
+    bool is_empty = true;
+    for (size_t i = 0; i < query->count; i++) {
+        is_empty &= !is_included(query, i);
+        /* A word that has passed once need not go on passing. */
+        while (query->quantifier == ALL && is_included(query, i) && !passes(strand, query, i))
+            wait_for_write(runtime, query->address + i * query->word_bytes, query->word_bytes);
+    }
+    size_t failure = quantifiers[query->quantifier].failure, result = failure;
+    if (query->quantifier != ALL && !is_empty)
+        while ((result = quantifiers[query->quantifier].find(strand, query)) == failure)
+            wait_for_write(runtime, query->address, query->count * query->word_bytes);
+    return result;
+}
+
+/* A program that repeats a test, or a wait that is already over, is polling. */
+static void tell_detector(struct strand *strand, const struct query *query)
+{
+    for (size_t i = 0; i < query->count; i++) {
+        const uint8_t *bytes = (const uint8_t *)query->words + i * query->word_bytes;
+        struct polled location = {strand->guest->pe, query->address + i * query->word_bytes,
+                                  query->word_bytes, word_load(bytes, query->word_bytes), NULL};
+        if (is_included(query, i) && poll_read(strand, strand->call.pc, &location, bytes, true,
+                                               query->blocks ? LOOK_FETCH : LOOK_TEST))
+            return;
+    }
+}
+
+__attribute__((noinline)) static size_t ask(struct caller caller, struct query *query)
+{
+    struct strand *strand = call_enter(caller);
+    call_begin(strand,
+               (struct call){.kind = query->blocks ? "wait" : "test",
+                             .peer = NONE,
+                             .size_bytes = bytes_of(query->count, query->word_bytes)},
+               query->words);
+    check(strand, query);
+    size_t result =
+        query->blocks ? await(strand, query) : quantifiers[query->quantifier].find(strand, query);
+    bool has_result = !query->blocks || query->quantifier != ALL;
+    int64_t value = query->seen ? (int64_t)*query->seen : (int64_t)result;
+    call_end(strand, has_result || query->seen ? &value : NULL);
+    tell_detector(strand, query);
+    strand_leave(strand);
+    return result;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parts of names. */
+#define ASK(T, BLOCKS, QUANTIFIER, ...) \
+    ask(CALLER, &(struct query){QUANTIFIER, BLOCKS, (T)-1 < 1, sizeof(T), __VA_ARGS__})
+#define ASK_ONE(T, BLOCKS, cmp, ...) \
+    ASK(T, BLOCKS, ALL, ivar, 1, NULL, cmp, .values = &cmp_value, __VA_ARGS__)
+
+/* RETURN is empty for the waits, which have no result. */
+#define DEFINE_ARRAY_FORMS(NAME, END, T, BLOCKS, RESULT, RETURN, VALUE, ...)                      \
+    RESULT NAME##_all##END(T *ivars, size_t nelems, const int *status, int cmp, VALUE)            \
+    {                                                                                             \
+        RETURN ASK(T, BLOCKS, ALL, ivars, nelems, status, cmp, __VA_ARGS__);                      \
+    }                                                                                             \
+    size_t NAME##_any##END(T *ivars, size_t nelems, const int *status, int cmp, VALUE)            \
+    {                                                                                             \
+        return ASK(T, BLOCKS, ANY, ivars, nelems, status, cmp, __VA_ARGS__);                      \
+    }                                                                                             \
+    size_t NAME##_some##END(T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, \
+                            VALUE)                                                                \
+    {                                                                                             \
+        return ASK(T, BLOCKS, SOME, ivars, nelems, status, cmp, __VA_ARGS__, .indices = indices); \
+    }
+
+#define DEFINE_FAMILY(NAME, T, BLOCKS, RESULT, RETURN)                                       \
+    RESULT NAME(T *ivar, int cmp, T cmp_value)                                               \
+    {                                                                                        \
+        RETURN ASK_ONE(T, BLOCKS, cmp, .seen = NULL);                                        \
+    }                                                                                        \
+    DEFINE_ARRAY_FORMS(NAME, , T, BLOCKS, RESULT, RETURN, T cmp_value, .values = &cmp_value) \
+    DEFINE_ARRAY_FORMS(NAME, _vector, T, BLOCKS, RESULT, RETURN, T *cmp_values,              \
+                       .values = cmp_values, .is_vector = true)
+
+#define DEFINE_OLD_WAIT(NAME, T)                      \
+    void NAME(T *ivar, T cmp_value)                   \
+    {                                                 \
+        ASK_ONE(T, true, SHMEM_CMP_NE, .seen = NULL); \
+    }
+
+#define DEFINE_TYPED(N, T, P)                               \
+    DEFINE_FAMILY(P##N##_wait_until, T, true, void, )       \
+    DEFINE_FAMILY(P##N##_test, T, false, int, return (int)) \
+    DEFINE_OLD_WAIT(P##N##_wait, T)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+PGASIM_WAIT_TYPES(DEFINE_TYPED, shmem)
+DEFINE_OLD_WAIT(shmem_wait, long)
+
+void(shmem_wait_until)(long *ivar, int cmp, long cmp_value)
+{
+    ASK_ONE(long, true, cmp, .seen = NULL);
+}
+
+uint64_t shmem_signal_wait_until(uint64_t *sig_addr, int cmp, uint64_t cmp_value)
+{
+    uint64_t seen = 0;
+    ASK(uint64_t, true, ALL, sig_addr, 1, NULL, cmp, .values = &cmp_value, .seen = &seen);
+    return seen;
+}
+
+/* A test that always passes, so that the caller has synchronized with whoever set the signal. */
+uint64_t shmem_signal_fetch(const uint64_t *sig_addr)
+{
+    uint64_t seen = 0;
+    ASK(uint64_t, false, ALL, sig_addr, 1, NULL, SHMEM_CMP_GE, .values = &(uint64_t){0},
+        .seen = &seen);
+    return seen;
+}

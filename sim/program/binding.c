@@ -1,0 +1,79 @@
+#include "sim/program/binding.h"
+
+#include "sim/program/guest.h"
+#include "sim/program/processor.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/*
+ * A loop that calls a function with hidden state, such as rand or fgetc, may end although it seems
+ * to repeat. So calls are counted, but for those whose every effect the poll detector hears of.
+ */
+static const struct {
+    const struct binding *table;
+    bool counted;
+} tables[] = {
+    {access_bindings, false},   {atomic_bindings, false}, {string_bindings, false},
+    {sleep_bindings, false},    {lock_bindings, false},   {thread_local_bindings, false},
+    {allocator_bindings, true}, {clock_bindings, true},   {exit_bindings, true},
+    {identity_bindings, true},  {option_bindings, true},  {random_bindings, true},
+    {stream_bindings, true},    {thread_bindings, true},  {crash_bindings, true},
+};
+
+static const struct {
+    const char *name;
+    size_t offset;
+} variables[] = {
+    {"stdin", offsetof(struct guest, streams.input)},
+    {"stdout", offsetof(struct guest, streams.output.file)},
+    {"stderr", offsetof(struct guest, streams.errors.file)},
+    {"optarg", offsetof(struct guest, options.argument)},
+    {"optind", offsetof(struct guest, options.index)},
+    {"opterr", offsetof(struct guest, options.prints_errors)},
+    {"optopt", offsetof(struct guest, options.letter)},
+};
+
+static const struct binding *find_function(const char *name, bool *counted)
+{
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        for (const struct binding *binding = tables[i].table; binding->name; binding++)
+            if (strcmp(binding->name, name) == 0) {
+                *counted = tables[i].counted;
+                return binding;
+            }
+    return NULL;
+}
+
+/* An OpenSHMEM routine, under its own name or its profiling name. */
+static uintptr_t find_routine(const char *name)
+{
+    static const char *const starts[] = {"shmem",  "shmalloc", "shrealloc", "shfree",
+                                         "_my_pe", "_num_pes", "start_pes"};
+    name += name[0] == 'p';
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            return (uintptr_t)dlsym(RTLD_DEFAULT, name);
+    return 0;
+}
+
+bool binding_exists(const char *name)
+{
+    bool counted;
+    return find_routine(name) || find_function(name, &counted);
+}
+
+uintptr_t binding_resolve(const struct import *import, struct guest *guest, uintptr_t loaded)
+{
+    uintptr_t routine = find_routine(import->name);
+    if (routine)
+        return routine;
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        if (strcmp(variables[i].name, import->name) == 0)
+            return (uintptr_t)guest + variables[i].offset + import->addend;
+
+    bool counted = import->is_function;
+    const struct binding *binding = find_function(import->name, &counted);
+    uintptr_t target = binding ? (uintptr_t)binding->function : loaded;
+    return counted && target ? processor_count_calls_to(target) : target;
+}

@@ -1,0 +1,281 @@
+/*
+ * Sources are compiled with ThreadSanitizer's instrumentation but linked without its library, so
+ * that the hooks in sim/program/watch/ hear of every load, store and basic block. The result is a
+ * shared object in which those hooks and the OpenSHMEM routines are still undefined.
+ */
+#include "sim/program/build/compiler.h"
+
+#include "sim/program/binding.h"
+#include "sim/program/build/elf.h"
+#include "traces/support/embedded.h"
+#include "traces/support/file.h"
+#include "traces/support/process.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define HEADER_FOLDER "sim/program/include/"
+
+/* -O0 keeps each access where the source has it, and inside its loop. */
+static const char compile_flags[] =
+    "-O0 -U_FORTIFY_SOURCE -gdwarf-5 -gz=none -fPIC -fcommon -fasynchronous-unwind-tables "
+    "-fstack-clash-protection -fsanitize=thread";
+static const char gcc_flags[] =
+    "-fsanitize-coverage=trace-pc --param=tsan-distinguish-volatile=1 -Wno-tsan";
+static const char clang_flags[] = "-fsanitize-coverage=bb,trace-pc,no-prune -mllvm "
+                                  "-tsan-distinguish-volatile -Qunused-arguments";
+/* -Bsymbolic keeps the program's names apart from pgasim's; the loader rewrites its GOT. */
+static const char link_flags[] = "-shared -Wl,-Bsymbolic,-z,norelro,-z,now -pthread -lm";
+
+struct build {
+    const struct command_line *line;
+    struct problem *problem;
+    const char *compiler; /* its command, which may have several words */
+    bool is_clang;
+    char *folder;
+    ARRAY(char *) command; /* the next one to run */
+};
+
+/* ---- Commands ---- */
+
+__attribute__((format(printf, 2, 3))) static void add(struct build *build, const char *format, ...)
+{
+    struct text word = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&word, format, arguments);
+    va_end(arguments);
+    *ARRAY_PUSH(build->command) = alloc_string(text_string(&word));
+    text_free(&word);
+}
+
+static void add_words(struct build *build, const char *words)
+{
+    while (*(words += strspn(words, " \t"))) {
+        int length = (int)strcspn(words, " \t");
+        add(build, "%.*s", length, words);
+        words += length;
+    }
+}
+
+/* Runs the command, and starts the next. If it fails, the problem says that `what` did. */
+static bool run(struct build *build, struct process process, const char *what)
+{
+    *ARRAY_PUSH(build->command) = NULL;
+    process.arguments = (const char *const *)build->command.items;
+    process.if_missing = "C programs need gcc or clang; PGASIM_CC names the one to use";
+    bool started = process_run(&process, build->problem);
+    while (build->command.count > 0)
+        free(build->command.items[--build->command.count]);
+    add_words(build, build->compiler);
+    return started && (process.exit_status == 0 ||
+                       problem_set(build->problem, STATUS_BAD_INPUT, "%s failed", what));
+}
+
+/* Inside a Makefile, CC is likely to be pgasim itself or another OpenSHMEM wrapper. */
+static const char *choose_compiler(void)
+{
+    const char *own = getenv("PGASIM_CC"), *usual = getenv("CC");
+    if (own && own[strspn(own, " \t")])
+        return own;
+    bool usable = usual && usual[strspn(usual, " \t")] && !strstr(usual, "pgasim") &&
+                  !strstr(usual, "oshcc") && !strstr(usual, "mpicc");
+    return usable ? usual : "cc";
+}
+
+static bool identify_compiler(struct build *build)
+{
+    struct text version = {0};
+    add_words(build, build->compiler);
+    add(build, "--version");
+    bool answered = run(build, (struct process){.output = &version}, "asking for its version");
+    build->is_clang = strstr(text_string(&version), "clang") != NULL;
+    text_free(&version);
+    return answered;
+}
+
+/* ---- The temporary folder ---- */
+
+static bool write_header(struct build *build, const struct embedded_file *header)
+{
+    struct text path = {0};
+    text_format(&path, "%s/%s", build->folder, header->path + strlen(HEADER_FOLDER));
+    char *slash = strrchr(path.bytes, '/');
+    *slash = '\0';
+    mkdir(path.bytes, 0700);
+    *slash = '/';
+    FILE *file = fopen(path.bytes, "we");
+    bool written = file && fputs(header->text, file) >= 0;
+    if ((file && fclose(file) != 0) || !written)
+        written = problem_set(build->problem, STATUS_ENVIRONMENT, "cannot write '%s': %s",
+                              path.bytes, strerror(errno));
+    text_free(&path);
+    return written;
+}
+
+static bool make_folder(struct build *build)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && parent[0] == '/' ? parent : "/tmp";
+    struct text path = {0};
+    text_format(&path, "%s/pgasim-XXXXXX", parent);
+    if (!mkdtemp(path.bytes)) {
+        problem_set(build->problem, STATUS_ENVIRONMENT, "cannot make a folder in '%s': %s", parent,
+                    strerror(errno));
+        text_free(&path);
+        return false;
+    }
+    build->folder = path.bytes;
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (strncmp(file->path, HEADER_FOLDER, strlen(HEADER_FOLDER)) == 0 &&
+            !write_header(build, file))
+            return false;
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+/* ---- Compiling ---- */
+
+static void add_input(struct build *build, const struct word *input)
+{
+    add(build, "-x%s", input->language ? input->language : "none");
+    add(build, "%s", input->text);
+}
+
+/* Compiles `only`, or with NULL does whatever the line says to all of its inputs. */
+static bool compile(struct build *build, const struct word *only)
+{
+    const struct command_line *line = build->line;
+    struct text input = {0};
+    bool ready = true, reads_input = false;
+    add(build, "-isystem%s", build->folder);
+    for (const struct word *word = line->words.items; word < line->words.items + line->words.count;
+         word++) {
+        if (word->role == WORD_OPTION) {
+            add(build, "%s", word->text);
+        } else if (!only || word == only) {
+            add_input(build, word);
+            reads_input |= strcmp(word->text, "-") == 0;
+        }
+    }
+    add_words(build, compile_flags);
+    add_words(build, build->is_clang ? clang_flags : gcc_flags);
+    /* The compiler must call the string functions that we watch, and not expand them in place. */
+    for (const struct binding *function = string_bindings; function->name; function++)
+        add(build, "-fno-builtin-%s", function->name);
+    if (only) {
+        add(build, "-c");
+        add(build, "-o%s/%td.o", build->folder, only - line->words.items);
+    } else if (line->output) {
+        add(build, "-o%s", line->output);
+    }
+    if (reads_input)
+        ready = file_read("/dev/stdin", MAX_PROGRAM_BYTES, &input, build->problem);
+    struct process process = {.input = input.bytes, .input_bytes = input.length};
+    bool compiled = ready && run(build, process, "compiling");
+    text_free(&input);
+    return compiled;
+}
+
+/* ---- Linking ---- */
+
+static void add_link_words(struct build *build, const char *output_name)
+{
+    for (size_t i = 0; i < build->line->words.count; i++) {
+        const struct word *word = &build->line->words.items[i];
+        if (word->role == WORD_SOURCE)
+            add(build, "%s/%zu.o", build->folder, i);
+        else
+            add(build, "%s", word->text);
+    }
+    add_words(build, link_flags);
+    if (build->is_clang)
+        add(build, "-Qunused-arguments");
+    add(build, "-o%s/%s", build->folder, output_name);
+}
+
+/*
+ * A shared object may leave anything undefined. If this one wants a name that neither pgasim nor a
+ * versioned library has, the linker is asked again, strictly, with pgasim's names filled in.
+ */
+static bool check_undefined(struct build *build, const struct text *object)
+{
+    struct elf elf = {(uint8_t *)object->bytes, object->length};
+    struct elf_symbols symbols = elf_symbols_of(&elf, SHT_DYNSYM);
+    const Elf64_Half *versions = elf_section_bytes(&elf, elf_section_named(&elf, ".gnu.version"));
+    size_t plain_length = build->command.count;
+    bool doubtful = false;
+    for (size_t i = 1; i < symbols.count; i++) {
+        const Elf64_Sym *symbol = &symbols.items[i];
+        const char *name = elf_symbol_name(&symbols, symbol);
+        if (symbol->st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_WEAK ||
+            (versions && versions[i] > VER_NDX_GLOBAL))
+            continue;
+        if (binding_exists(name))
+            add(build, "-Wl,--defsym=%s=_init", name);
+        else
+            doubtful = true;
+    }
+    if (!doubtful) {
+        while (build->command.count > plain_length)
+            free(build->command.items[--build->command.count]);
+        return true;
+    }
+    add_link_words(build, "strict.so");
+    add(build, "-Wl,-z,defs");
+    return run(build, (struct process){0}, "linking");
+}
+
+static bool compile_and_link(struct build *build, struct text *object)
+{
+    for (size_t i = 0; i < build->line->words.count; i++) {
+        const struct word *word = &build->line->words.items[i];
+        if (word->role == WORD_SOURCE && !compile(build, word))
+            return false;
+    }
+    add_link_words(build, "program.so");
+    struct text path = {0};
+    text_format(&path, "%s/program.so", build->folder);
+    bool linked = run(build, (struct process){0}, "linking") &&
+                  file_read(path.bytes, MAX_PROGRAM_BYTES, object, build->problem) &&
+                  check_undefined(build, object);
+    text_free(&path);
+    return linked;
+}
+
+/* A question such as --version, or no words at all. */
+static bool pass_through(struct build *build)
+{
+    for (size_t i = 0; i < build->line->words.count; i++)
+        add(build, "%s", build->line->words.items[i].text);
+    return run(build, (struct process){0}, "the compiler");
+}
+
+bool compiler_run(const struct command_line *line, struct text *object, struct problem *problem)
+{
+    struct build build = {.line = line, .problem = problem, .compiler = choose_compiler()};
+    bool done = identify_compiler(&build);
+    if (done && line->input_count == 0)
+        done = pass_through(&build);
+    else if (done)
+        done = make_folder(&build) &&
+               (line->stops_early ? compile(&build, NULL) : compile_and_link(&build, object));
+
+    if (build.folder)
+        nftw(build.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    free(build.folder);
+    for (size_t i = 0; i < build.command.count; i++)
+        free(build.command.items[i]);
+    free(build.command.items);
+    return done;
+}

@@ -1,0 +1,185 @@
+/*
+ * Besides reading the file, this edits it so that dlopen does no more than map and relocate it:
+ * constructors must run on their PE, and pgasim's hooks are bound afterwards.
+ */
+#include "sim/program/build/image.h"
+
+#include "sim/program/binding.h"
+#include "sim/program/processor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PAGE_BYTES = 4096
+};
+
+static void read_dynamic(struct image *image, const struct elf *elf, const Elf64_Phdr *segment)
+{
+    Elf64_Dyn *entries = elf_bytes_at(elf, segment->p_offset, segment->p_filesz);
+    for (size_t i = 0; entries && i < segment->p_filesz / sizeof *entries; i++) {
+        Elf64_Sxword tag = entries[i].d_tag;
+        bool is_constructors = tag == DT_INIT_ARRAY || tag == DT_INIT_ARRAYSZ;
+        struct span *span = is_constructors ? &image->constructors : &image->destructors;
+        if (tag == DT_INIT_ARRAY || tag == DT_FINI_ARRAY) {
+            span->offset = entries[i].d_un.d_ptr;
+        } else if (tag == DT_INIT_ARRAYSZ || tag == DT_FINI_ARRAYSZ) {
+            span->size_bytes = entries[i].d_un.d_val;
+            entries[i].d_un.d_val = 0;
+        }
+    }
+}
+
+static void trap_empty_loops(struct image *image, const struct elf *elf, const Elf64_Phdr *code)
+{
+    uint8_t *bytes = elf_bytes_at(elf, code->p_offset, code->p_filesz);
+    for (size_t i = 0; bytes && i < image->lines.rows.count; i++) {
+        const struct line_row *row = &image->lines.rows.items[i];
+        uint64_t at = row->offset - code->p_vaddr;
+        if (row->site && at < code->p_filesz &&
+            processor_trap_empty_loop(bytes + at, code->p_filesz - at))
+            *ARRAY_PUSH(image->empty_loops) = row->offset;
+    }
+}
+
+static void read_loaded_segment(struct image *image, const struct elf *elf,
+                                const Elf64_Phdr *segment)
+{
+    image->loaded_bytes = segment->p_offset + segment->p_filesz;
+    if (segment->p_flags & PF_X) {
+        image->code = (struct span){segment->p_vaddr, segment->p_memsz};
+        trap_empty_loops(image, elf, segment);
+    }
+    if (segment->p_flags & PF_W) {
+        image->writable = (struct span){segment->p_vaddr, segment->p_memsz};
+        image->initialized = (struct span){segment->p_vaddr, segment->p_filesz};
+    }
+}
+
+static void read_segments(struct image *image, const struct elf *elf)
+{
+    const Elf64_Phdr *segment;
+    for (size_t i = 0; (segment = elf_segment_at(elf, i)); i++) {
+        if (segment->p_type == PT_LOAD)
+            read_loaded_segment(image, elf, segment);
+        else if (segment->p_type == PT_DYNAMIC)
+            read_dynamic(image, elf, segment);
+        else if (segment->p_type == PT_TLS)
+            image->thread_locals = segment;
+    }
+    /* A const global is symmetric too. */
+    const Elf64_Shdr *constants = elf_section_named(elf, ".rodata");
+    uint64_t start = (constants ? constants->sh_addr : image->writable.offset);
+    uint64_t end = image->writable.offset + image->writable.size_bytes + PAGE_BYTES - 1;
+    start -= start % PAGE_BYTES;
+    image->statics = (struct span){start, end - end % PAGE_BYTES - start};
+}
+
+/* gcc calls a static local "count.3", and clang "main.count" or "main.count.3". */
+static char *source_name_of(const char *symbol)
+{
+    char *name = alloc_string(symbol), *dot = strrchr(name, '.');
+    if (dot && dot[1 + strspn(dot + 1, "0123456789")] == '\0') {
+        *dot = '\0';
+        dot = strrchr(name, '.');
+    }
+    if (dot)
+        memmove(name, dot + 1, strlen(dot));
+    return name;
+}
+
+static int compare_variables(const void *one, const void *other)
+{
+    const struct variable *a = one, *b = other;
+    if (a->span.offset != b->span.offset)
+        return a->span.offset < b->span.offset ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static void read_symbols(struct image *image, const struct elf *elf)
+{
+    struct elf_symbols symbols = elf_symbols_of(elf, SHT_SYMTAB);
+    if (symbols.count == 0)
+        symbols = elf_symbols_of(elf, SHT_DYNSYM);
+    bool in_startup_file = false;
+    for (const Elf64_Sym *symbol = symbols.items; symbol && symbol < symbols.items + symbols.count;
+         symbol++) {
+        const char *name = elf_symbol_name(&symbols, symbol);
+        int type = ELF64_ST_TYPE(symbol->st_info);
+        if (type == STT_FILE)
+            in_startup_file = strcmp(name, "crtstuff.c") == 0;
+        else if (type == STT_FUNC && symbol->st_shndx != SHN_UNDEF && strcmp(name, "main") == 0)
+            image->main_offset = symbol->st_value;
+        else if (type == STT_OBJECT && symbol->st_size > 0 && strncmp(name, "__", 2) != 0 &&
+                 span_holds(image->statics, symbol->st_value) &&
+                 !(in_startup_file && ELF64_ST_BIND(symbol->st_info) == STB_LOCAL))
+            *ARRAY_PUSH(image->variables) =
+                (struct variable){{symbol->st_value, symbol->st_size}, source_name_of(name)};
+    }
+    if (image->variables.count > 0)
+        qsort(image->variables.items, image->variables.count, sizeof(struct variable),
+              compare_variables);
+}
+
+static void read_imports(struct image *image, const struct elf *elf, const Elf64_Shdr *section)
+{
+    struct elf_symbols symbols = elf_symbols_of(elf, SHT_DYNSYM);
+    const Elf64_Rela *relocations = elf_section_bytes(elf, section);
+    for (size_t i = 0; relocations && i < section->sh_size / sizeof *relocations; i++) {
+        size_t index = ELF64_R_SYM(relocations[i].r_info);
+        if (index == 0 || index >= symbols.count || symbols.items[index].st_shndx != SHN_UNDEF ||
+            !span_holds(image->initialized, relocations[i].r_offset))
+            continue;
+        Elf64_Sym *symbol = &symbols.items[index];
+        const char *name = elf_symbol_name(&symbols, symbol);
+        int type = ELF64_ST_TYPE(symbol->st_info);
+        *ARRAY_PUSH(image->imports) = (struct import){
+            relocations[i].r_offset, (uint64_t)relocations[i].r_addend, name, type == STT_FUNC};
+        if (binding_exists(name))
+            symbol->st_info = ELF64_ST_INFO(STB_WEAK, type);
+    }
+}
+
+bool image_read(struct image *image, const char *name, int first_file, struct problem *problem)
+{
+    struct elf elf = {(uint8_t *)image->file.bytes, image->file.length};
+    const Elf64_Shdr *section = elf_section_at(&elf, 0);
+    lines_read(&image->lines, &elf, first_file);
+    read_segments(image, &elf);
+    if (!section || image->writable.size_bytes == 0 || image->loaded_bytes > elf.size_bytes)
+        return problem_set(problem, STATUS_BAD_INPUT,
+                           "'%s' is damaged, or not for a 64-bit machine: build it again", name);
+    read_symbols(image, &elf);
+    if (image->main_offset == 0)
+        return problem_set(problem, STATUS_BAD_INPUT, "'%s' has no main function", name);
+    for (size_t i = 0; (section = elf_section_at(&elf, i)); i++)
+        if (section->sh_type == SHT_RELA)
+            read_imports(image, &elf, section);
+    return true;
+}
+
+void image_free(struct image *image)
+{
+    for (size_t i = 0; i < image->variables.count; i++)
+        free(image->variables.items[i].name);
+    free(image->variables.items);
+    free(image->imports.items);
+    free(image->empty_loops.items);
+    lines_free(&image->lines);
+    text_free(&image->file);
+}
+
+static int place_offset(const void *key, const void *item)
+{
+    uint64_t offset = *(const uint64_t *)key;
+    const struct variable *variable = item;
+    return offset < variable->span.offset ? -1 : !span_holds(variable->span, offset);
+}
+
+const struct variable *image_variable_at(const struct image *image, uint64_t offset)
+{
+    if (image->variables.count == 0)
+        return NULL;
+    return bsearch(&offset, image->variables.items, image->variables.count, sizeof(struct variable),
+                   place_offset);
+}

@@ -1,0 +1,57 @@
+/* A linked program, read once for all its PEs. Offsets count from where a copy of it is loaded. */
+#ifndef SIM_PROGRAM_BUILD_IMAGE_H
+#define SIM_PROGRAM_BUILD_IMAGE_H
+
+#include "sim/program/build/lines.h"
+#include "traces/support/problem.h"
+#include "traces/support/text.h"
+
+struct span {
+    uint64_t offset, size_bytes;
+};
+
+static inline bool span_holds(struct span span, uint64_t offset)
+{
+    return offset - span.offset < span.size_bytes;
+}
+
+/* A global, a static or a static local. */
+struct variable {
+    struct span span;
+    char *name;
+};
+
+/* A word that must be made to point to something outside the program. */
+struct import {
+    uint64_t offset, addend;
+    const char *name;
+    bool is_function;
+};
+
+/* Starts as {0}, and then gets its file. */
+struct image {
+    struct text file;
+    size_t loaded_bytes; /* the part of the file that a loader needs, as opposed to a debugger */
+    uint64_t main_offset;
+
+    struct span code;
+    struct span statics;  /* the static segment: constants, and then `writable` */
+    struct span writable; /* `initialized`, and then zeroes */
+    struct span initialized;
+    struct span constructors, destructors;
+    const Elf64_Phdr *thread_locals; /* or NULL */
+
+    ARRAY(struct variable) variables; /* by offset */
+    ARRAY(struct import) imports;
+    ARRAY(uint64_t) empty_loops; /* which now trap; see processor_trap_empty_loop */
+    struct lines lines;
+};
+
+/* `name` is for messages; see lines_read for `first_file`. The image must be freed either way. */
+bool image_read(struct image *image, const char *name, int first_file, struct problem *problem);
+void image_free(struct image *image);
+
+/* NULL if no variable holds that offset. */
+const struct variable *image_variable_at(const struct image *image, uint64_t offset);
+
+#endif

@@ -1,0 +1,34 @@
+/* Which source line each instruction of a program came from. */
+#ifndef SIM_PROGRAM_BUILD_LINES_H
+#define SIM_PROGRAM_BUILD_LINES_H
+
+#include "model/message.h"
+#include "sim/program/build/elf.h"
+#include "traces/support/alloc.h"
+
+struct line_file {
+    char *name; /* as the compiler was given it */
+    char *path; /* where it was */
+};
+
+/* It holds up to the next row's offset. */
+struct line_row {
+    uint64_t offset;
+    site_t site;
+    uint32_t order; /* in which it was read; of several rows at one offset, the last counts */
+};
+
+/* Starts as {0}. */
+struct lines {
+    ARRAY(struct line_file) files; /* the program's own, without the system's headers */
+    ARRAY(struct line_row) rows;   /* by offset */
+};
+
+/* Sites number the files from `first_file`. What cannot be read has no lines. */
+void lines_read(struct lines *lines, const struct elf *elf, int first_file);
+void lines_free(struct lines *lines);
+
+/* 0 if it is unknown. */
+site_t lines_site_at(const struct lines *lines, uint64_t offset);
+
+#endif

@@ -1,0 +1,146 @@
+/* What an operating system and the C library's start-up code do for a process. */
+#include "sim/program/guest.h"
+
+#include "sim/program/api/call.h"
+#include "sim/program/binding.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef int main_function(int count, char **arguments, char **environment);
+
+void guest_begin(struct guest *guest, struct native *native, int pe)
+{
+    *guest = (struct guest){
+        .native = native,
+        .copy = &native->copies[pe],
+        .pe = pe,
+        .malloc_heap = {.base = native->malloc_heaps + (size_t)pe * native->malloc_heap_bytes,
+                        .capacity_bytes = native->malloc_heap_bytes},
+        .options = {.index = 1, .prints_errors = 1, .letter = '?'},
+    };
+    streams_open(guest);
+}
+
+void guest_end(struct guest *guest)
+{
+    streams_close(guest);
+    options_free(&guest->options);
+    malloc_heap_clear(&guest->malloc_heap);
+    for (size_t i = 0; i < guest->strands.count; i++)
+        strand_destroy(guest->strands.items[i]);
+    free(guest->strands.items);
+    free(guest->others.items);
+    free(guest->library.teams.items);
+    free(guest->library.contexts.items);
+    free(guest->exit_handlers.items);
+    free(guest->environment.items);
+    free(guest->keys.items);
+    *guest = (struct guest){0};
+}
+
+static void run_main(struct strand *strand)
+{
+    struct guest *guest = strand->guest;
+    const struct native *native = guest->native;
+    int count = (int)native->arguments.count;
+    char **arguments =
+        malloc_heap_allocate(&guest->malloc_heap, ((size_t)count + 1) * sizeof *arguments, 0);
+    for (int i = 0; i < count; i++)
+        arguments[i] = malloc_heap_copy_string(&guest->malloc_heap, native->arguments.items[i]);
+    arguments[count] = NULL;
+
+    uint8_t *base = guest->copy->base;
+    main_function **constructors = (main_function **)(base + native->image.constructors.offset);
+    for (size_t i = 0; i < native->image.constructors.size_bytes / sizeof *constructors; i++)
+        constructors[i](count, arguments, environ);
+    main_function *main = (main_function *)(uintptr_t)(base + native->image.main_offset);
+    guest_exit(NULL, main(count, arguments, environ), true);
+}
+
+void guest_main(struct guest *guest, struct thread *thread)
+{
+    strand_run(strand_create(guest), thread, run_main);
+}
+
+/* A handler may register another, or call exit again. */
+static void run_exit_handlers(struct guest *guest, int status)
+{
+    while (guest->exit_handlers.count > 0) {
+        struct exit_handler handler = guest->exit_handlers.items[--guest->exit_handlers.count];
+        if (handler.with_status)
+            handler.with_status(status, handler.argument);
+        else
+            handler.plain(handler.argument);
+    }
+    if (guest->exiting)
+        return;
+    guest->exiting = true;
+    struct span span = guest->native->image.destructors;
+    void (**destructors)(void) = (void (**)(void))(guest->copy->base + span.offset);
+    for (size_t i = span.size_bytes / sizeof *destructors; i > 0; i--)
+        destructors[i - 1]();
+}
+
+void guest_exit(const void *pc, int status, bool cleanly)
+{
+    struct guest *guest = running_strand->guest;
+    site_t site = guest_site_of(guest, pc ? pc : running_strand->access.block_pc);
+    if (cleanly)
+        run_exit_handlers(guest, status);
+
+    struct strand *strand = strand_enter(NULL);
+    struct thread *thread = strand->thread;
+    thread->site = site;
+    streams_finish(strand);
+    if ((status & 0xFF) != 0)
+        host_fail(thread->host, FINDING_EXIT, "PE %d exited with status %d", guest->pe,
+                  status & 0xFF);
+    thread_stop_others(thread);
+    if (guest->library.phase == LIBRARY_RUNNING)
+        library_finalize(strand, "at exit");
+    locks_free(strand);
+    thread_exit(thread);
+}
+
+static _Noreturn void pe_exit(int status)
+{
+    guest_exit(CALLER_PC, status, true);
+}
+
+static _Noreturn void pe_exit_at_once(int status)
+{
+    guest_exit(CALLER_PC, status, false);
+}
+
+/* atexit is linked into the program itself, and calls this. */
+static int pe_atexit(void (*function)(void *), void *argument)
+{
+    *ARRAY_PUSH(running_strand->guest->exit_handlers) =
+        (struct exit_handler){.plain = function, .argument = argument};
+    return 0;
+}
+
+static int pe_on_exit(void (*function)(int, void *), void *argument)
+{
+    *ARRAY_PUSH(running_strand->guest->exit_handlers) =
+        (struct exit_handler){.with_status = function, .argument = argument};
+    return 0;
+}
+
+static void pe_forget_library(void *library)
+{
+    (void)library;
+}
+
+const struct binding exit_bindings[] = {
+    BIND(exit),
+    BIND_AS("_exit", pe_exit_at_once),
+    BIND_AS("_Exit", pe_exit_at_once),
+    BIND_AS("quick_exit", pe_exit_at_once),
+    BIND_AS("__cxa_atexit", pe_atexit),
+    BIND(on_exit),
+    BIND_AS("__cxa_finalize", pe_forget_library),
+    {0},
+};

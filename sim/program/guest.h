@@ -1,0 +1,175 @@
+/*
+ * A running C program. Each PE is a guest, which stands for a process, and each of its POSIX
+ * threads is a strand, which runs on a simulated thread.
+ */
+#ifndef SIM_PROGRAM_GUEST_H
+#define SIM_PROGRAM_GUEST_H
+
+#include "sim/core/job.h"
+#include "sim/core/thread.h"
+#include "sim/program/api/library.h"
+#include "sim/program/copy.h"
+#include "sim/program/libc/libc.h"
+#include "sim/program/watch/watch.h"
+
+#include <setjmp.h>
+
+/* What lasts from run to run. */
+struct native {
+    struct program program;
+    struct image image;
+    ARRAY(char *) arguments;
+    int first_source;
+    ARRAY(const char *) texts; /* of image.lines.files; the job owns them */
+    ARRAY(struct block_name) block_names;
+    struct text input; /* what any run has read from the real stdin */
+
+    const struct settings *settings;
+    int pes;
+    struct copy *copies;
+    struct guest *guests;
+    uint8_t *malloc_heaps;
+    size_t malloc_heap_bytes; /* each */
+};
+
+/* Host memory that has simulated addresses. */
+struct mapping {
+    uintptr_t start;
+    uint64_t size_bytes;
+    uint64_t address;
+    int owner;
+};
+
+static inline bool mapping_holds(const struct mapping *mapping, const void *pointer)
+{
+    return (uintptr_t)pointer - mapping->start < mapping->size_bytes;
+}
+
+static inline uint64_t mapping_address_of(const struct mapping *mapping, const void *pointer)
+{
+    return mapping->address + ((uintptr_t)pointer - mapping->start);
+}
+
+struct guest {
+    struct native *native;
+    const struct copy *copy;
+    int pe;
+    ARRAY(struct strand *) strands; /* in the order of their creation */
+
+    /* These are empty outside the time from shmem_init to shmem_finalize. */
+    struct mapping statics, heap;
+    ARRAY(struct mapping) others; /* the device segment, and what shmem_ptr gave */
+
+    struct library library;
+    struct malloc_heap malloc_heap;
+    struct streams streams;
+    struct options options;
+    struct randomness randomness;
+    ARRAY(struct exit_handler) exit_handlers;
+    ARRAY(char *) environment; /* the program's own changes: "NAME=VALUE", or "NAME" if unset */
+    ARRAY(struct thread_key) keys;
+    struct table primitives; /* its mutexes and the like, by address */
+    char *token_rest;        /* strtok's */
+    bool exiting;
+};
+
+struct strand {
+    struct guest *guest;
+    struct thread *thread;
+    struct access_state access;
+    struct poll_state poll;
+
+    bool inside; /* the simulator's code is running, and not the program's */
+    int saved_errno;
+    struct call_state call;
+
+    const uint8_t *stack_top;
+    uintptr_t stack_floor; /* a frame below this is an overflow */
+    sigjmp_buf rescue;     /* where a signal handler takes it */
+    struct crash crash;
+
+    void *(*start)(void *);
+    void *argument, *result;
+    bool released; /* joined or detached */
+    uint8_t *thread_locals;
+    ARRAY(void *) specifics;
+    struct clock_state clock;
+};
+
+/* The strand whose code runs, or ran last; NULL between runs. */
+extern struct strand *running_strand;
+
+/* Where the program called the function in which this is written. */
+#define CALLER_PC __builtin_return_address(0)
+
+/* ---- Strands (strand.c) ---- */
+
+struct strand *strand_create(struct guest *guest);
+/* Runs `body` on the calling thread, and makes a finding of any crash. */
+_Noreturn void strand_run(struct strand *strand, struct thread *thread,
+                          void (*body)(struct strand *strand));
+void strand_destroy(struct strand *strand);
+
+/*
+ * These bracket everything that the program asks of the simulator. Entering reports the accesses
+ * that were held back, and sets the thread's site. `pc` may be NULL, to keep the site.
+ */
+struct strand *strand_enter(const void *pc);
+void strand_leave(struct strand *strand);
+/* The parts of entering, for the hooks, which hold accesses back. */
+void strand_step_in(struct strand *strand);
+void strand_set_site(struct strand *strand, const void *pc);
+
+/* ---- The life of a process (guest.c) ---- */
+
+void guest_begin(struct guest *guest, struct native *native, int pe);
+_Noreturn void guest_main(struct guest *guest, struct thread *thread);
+void guest_end(struct guest *guest);
+/* As exit does, or with `cleanly` false as _exit does. Call it from outside the simulator. */
+_Noreturn void guest_exit(const void *pc, int status, bool cleanly);
+
+/* ---- Pointers and addresses (addresses.c) ---- */
+
+void guest_map_segments(struct guest *guest, struct runtime *runtime);
+void guest_unmap_segments(struct guest *guest);
+/* The pointer for a simulated address, which may be in memory that the PE attached; 0 is NULL. */
+void *guest_pointer_to(struct guest *guest, struct runtime *runtime, uint64_t address);
+/* NULL for private memory. */
+const struct mapping *guest_mapping_of(const struct guest *guest, const void *pointer);
+/* What the checkers know it by. */
+uint64_t guest_address_of(const struct guest *guest, const void *pointer);
+/* Whether it is in none of the PE's variables, heaps and stacks. */
+bool guest_is_foreign(const struct guest *guest, const void *pointer);
+/* The lasting name of the static variable or malloc block at such an address, or NULL. */
+const char *guest_name_at(const struct guest *guest, uint64_t address);
+/* A stand-in for a word that points into the host, the same in every run; or else the word. */
+uint64_t guest_disguise(const struct guest *guest, uint64_t word);
+
+/* ---- Names and lines (names.c) ---- */
+
+struct block_name {
+    site_t site;
+    char *name;
+};
+
+/* The site of the call that returns to `pc`, or 0. */
+site_t guest_site_of(const struct guest *guest, const void *pc);
+/* NULL if it is in no static variable. */
+const struct variable *guest_variable_at(const struct guest *guest, const void *pointer);
+/* A lasting name for what is allocated at a site: the variable that it is assigned to, if any. */
+const char *native_name_block(struct native *native, site_t site);
+/* Adds "line 12", or "grid.c:12" outside the first source. */
+void native_add_site(const struct native *native, struct text *text, site_t site);
+
+/* ---- The stack (stack.c) ---- */
+
+struct frame {
+    const void *pc; /* as if a call had been made there */
+    const uint8_t *stack_pointer;
+    uint64_t registers_hash;
+};
+
+/* Finds the innermost frames of the program's own code on the calling thread's stack. */
+size_t stack_find_frames(const struct guest *guest, struct frame *frames, size_t capacity);
+
+#endif

@@ -1,0 +1,94 @@
+/* Who and where a PE is, its environment, and what else a process has to itself. */
+#include "sim/program/binding.h"
+#include "sim/program/guest.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+enum {
+    LAUNCHER_PID = 999
+};
+
+static int pe_getpid(void)
+{
+    return LAUNCHER_PID + 1 + running_strand->guest->pe;
+}
+
+static int pe_getppid(void)
+{
+    return LAUNCHER_PID;
+}
+
+static int pe_gethostname(char *name, size_t capacity)
+{
+    const struct guest *guest = running_strand->guest;
+    snprintf(name, capacity, "node%d", config_node_of(&guest->native->settings->config, guest->pe));
+    return 0;
+}
+
+static int pe_uname(struct utsname *names)
+{
+    return uname(names) == 0 ? pe_gethostname(names->nodename, sizeof names->nodename) : -1;
+}
+
+/* A copy of the simulator would run the whole job a second time. */
+static int pe_fork(void)
+{
+    errno = ENOSYS;
+    return -1;
+}
+
+static char *pe_strtok(char *string, const char *delimiters)
+{
+    char **rest = &running_strand->guest->token_rest;
+    return string || *rest ? strtok_r(string, delimiters, rest) : NULL;
+}
+
+/* ---- The environment is pgasim's, under the PE's own changes ---- */
+
+static char *pe_getenv(const char *name)
+{
+    const struct guest *guest = running_strand->guest;
+    size_t length = strlen(name);
+    for (size_t i = guest->environment.count; i-- > 0;) {
+        char *entry = guest->environment.items[i];
+        if (strcspn(entry, "=") == length && memcmp(entry, name, length) == 0)
+            return entry[length] ? entry + length + 1 : NULL;
+    }
+    return getenv(name);
+}
+
+static int pe_putenv(char *entry)
+{
+    *ARRAY_PUSH(running_strand->guest->environment) = entry;
+    return 0;
+}
+
+/* With a NULL value it unsets. */
+static int pe_setenv(const char *name, const char *value, int overwrites)
+{
+    if (!*name || strchr(name, '=')) {
+        errno = EINVAL;
+        return -1;
+    }
+    if (!overwrites && pe_getenv(name))
+        return 0;
+    struct text entry = {0};
+    text_format(&entry, "%s%s%s", name, value ? "=" : "", value ? value : "");
+    pe_putenv(malloc_heap_copy_string(&running_strand->guest->malloc_heap, entry.bytes));
+    text_free(&entry);
+    return 0;
+}
+
+static int pe_unsetenv(const char *name)
+{
+    return pe_setenv(name, NULL, true);
+}
+
+const struct binding identity_bindings[] = {
+    BIND(getpid), BIND(getppid),  BIND(gethostname),
+    BIND(uname),  BIND(fork),     BIND_AS("vfork", pe_fork),
+    BIND(strtok), BIND(getenv),   BIND(putenv),
+    BIND(setenv), BIND(unsetenv), {0},
+};

@@ -1,0 +1,105 @@
+/* The state that the C library would keep for a process, kept here for each PE. */
+#ifndef SIM_PROGRAM_LIBC_LIBC_H
+#define SIM_PROGRAM_LIBC_LIBC_H
+
+#include "model/message.h"
+#include "traces/support/alloc.h"
+#include "traces/support/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct guest;
+struct strand;
+
+/* ---- malloc (allocator.c) ---- */
+
+enum {
+    MALLOC_HEAP_CLASSES = 160
+};
+
+struct malloc_heap {
+    uint8_t *base;
+    size_t capacity_bytes, used_bytes;
+    struct chunk *free_chunks[MALLOC_HEAP_CLASSES];
+};
+
+/* NULL if it does not fit. `site` names the block in reports, and may be 0. */
+void *malloc_heap_allocate(struct malloc_heap *malloc_heap, size_t size_bytes, site_t site);
+char *malloc_heap_copy_string(struct malloc_heap *malloc_heap, const char *string);
+/* Where the block around a pointer was allocated, or 0. */
+site_t malloc_heap_site_of(const struct malloc_heap *malloc_heap, const void *pointer);
+void malloc_heap_clear(struct malloc_heap *malloc_heap);
+/* The program's realloc, for the C library's functions that call it on the program's behalf. */
+void *allocator_resize(const void *pc, void *block, size_t size_bytes);
+
+/* ---- stdio (streams.c) ---- */
+
+struct output {
+    FILE *file; /* the program's variable, which it may assign */
+    FILE *own;
+    struct text line; /* so far */
+};
+
+struct streams {
+    FILE *input, *own_input;
+    size_t input_position;
+    struct output output, errors;
+    ARRAY(FILE *) files; /* that the program has open */
+};
+
+void streams_open(struct guest *guest);
+/* The process is ending: prints any unfinished line, and flushes its files. */
+void streams_finish(struct strand *strand);
+void streams_close(struct guest *guest);
+
+/* ---- getopt (options.c) ---- */
+
+struct options {
+    char *argument; /* optarg */
+    int index;      /* optind */
+    int prints_errors;
+    int letter; /* optopt */
+
+    /* The scan so far: the arguments as they were at its start, and each call since. */
+    ARRAY(char *) arguments;
+    ARRAY(struct option_call) calls;
+};
+
+void options_free(struct options *options);
+
+/* ---- The rest ---- */
+
+struct randomness {
+    bool seeded;
+    struct random_data random;
+    int32_t table[32];
+    struct drand48_data drand48;
+};
+
+struct exit_handler {
+    void (*plain)(void *argument);
+    void (*with_status)(int status, void *argument);
+    void *argument;
+};
+
+struct thread_key {
+    void (*destructor)(void *value);
+};
+
+/* For noticing a loop that waits for the clock. */
+struct clock_state {
+    uint64_t time_ns;  /* when the thread last read it */
+    uint64_t readings; /* in a row, with no time passing but what the loop itself spent */
+    uint64_t spent_ns;
+};
+
+struct timespec;
+/* The virtual time at which a clock will show that, or 0 if it is past. */
+uint64_t clock_deadline_ns(int clock, const struct timespec *time);
+
+/* A name for host_touch and thread_acquire, which is the same in every run. */
+uint64_t lock_name_of(const struct guest *guest, const void *object);
+void locks_free(struct strand *strand);
+
+#endif

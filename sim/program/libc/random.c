@@ -1,0 +1,63 @@
+/* Random numbers for each PE, in the very sequences that the C library would give a process. */
+#include "sim/program/binding.h"
+#include "sim/program/guest.h"
+
+static struct random_data *own_random(void)
+{
+    struct randomness *state = &running_strand->guest->randomness;
+    if (!state->seeded)
+        initstate_r(1, (char *)state->table, sizeof state->table, &state->random);
+    state->seeded = true;
+    return &state->random;
+}
+
+static long pe_random(void)
+{
+    int32_t result;
+    random_r(own_random(), &result);
+    return result;
+}
+
+static int pe_rand(void)
+{
+    return (int)pe_random();
+}
+
+static void pe_srandom(unsigned seed)
+{
+    srandom_r(seed, own_random());
+}
+
+static struct drand48_data *own_drand48(void)
+{
+    return &running_strand->guest->randomness.drand48;
+}
+
+#define DEFINE_DRAW(type, name)           \
+    static type pe_##name(void)           \
+    {                                     \
+        type result;                      \
+        name##_r(own_drand48(), &result); \
+        return result;                    \
+    }
+DEFINE_DRAW(double, drand48)
+DEFINE_DRAW(long, lrand48)
+DEFINE_DRAW(long, mrand48)
+
+static void pe_srand48(long seed)
+{
+    srand48_r(seed, own_drand48());
+}
+
+static unsigned short *pe_seed48(unsigned short seed[3])
+{
+    seed48_r(seed, own_drand48());
+    return own_drand48()->__old_x;
+}
+
+const struct binding random_bindings[] = {
+    BIND(rand),    BIND(random),  BIND_AS("srand", pe_srandom),
+    BIND(srandom), BIND(drand48), BIND(lrand48),
+    BIND(mrand48), BIND(srand48), BIND(seed48),
+    {0},
+};

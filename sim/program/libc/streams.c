@@ -1,0 +1,384 @@
+/*
+ * Each PE has its own stdin, stdout and stderr. Output becomes events, a whole line at a time.
+ * As under oshrun, only PE 0 has any input; a search gives it the same input in every run.
+ */
+#include "model/arithmetic.h"
+#include "sim/program/binding.h"
+#include "sim/program/guest.h"
+
+#include <inttypes.h>
+#include <stdio_ext.h>
+#include <unistd.h>
+
+enum {
+    MAX_LINE_BYTES = 1 << 20,
+    POINTER_DIGITS = 12
+};
+
+static struct streams *own_streams(void)
+{
+    return &running_strand->guest->streams;
+}
+
+/* ---- Output ---- */
+
+/* What %p printed becomes the simulated address, so that output is the same in every run. */
+static void disguise_pointers(const struct guest *guest, struct text *line)
+{
+    for (size_t from = 0; from < line->length;) {
+        char *start = strstr(line->bytes + from, "0x");
+        if (!start)
+            return;
+        size_t digits = strspn(start + 2, "0123456789abcdef");
+        char spelled[POINTER_DIGITS + 1] = "";
+        memcpy(spelled, start + 2, digits == POINTER_DIGITS ? digits : 0);
+        uint64_t word = strtoull(spelled, NULL, 16), disguised = guest_disguise(guest, word);
+        from = (size_t)(start - line->bytes) + 2;
+        if (disguised != word) {
+            char *rest = alloc_string(start + 2 + digits);
+            line->length = from;
+            text_format(line, "%" PRIx64 "%s", disguised, rest);
+            free(rest);
+        }
+    }
+}
+
+static void print_line(struct strand *strand, struct output *output)
+{
+    disguise_pointers(strand->guest, &output->line);
+    bool is_error = output == &strand->guest->streams.errors;
+    (is_error ? thread_print_error : thread_print)(strand->thread, text_string(&output->line));
+    text_clear(&output->line);
+}
+
+static ssize_t write_output(void *cookie, const char *bytes, size_t size_bytes)
+{
+    struct output *output = cookie;
+    for (const char *end = bytes + size_bytes; bytes < end; bytes++) {
+        char byte = *bytes;
+        if (byte != '\n' && byte != '\0')
+            text_add_bytes(&output->line, &byte, 1);
+        if (byte == '\n' || output->line.length >= MAX_LINE_BYTES) {
+            struct frame frame = {0};
+            stack_find_frames(running_strand->guest, &frame, 1);
+            struct strand *strand = strand_enter(frame.pc);
+            print_line(strand, output);
+            thread_count_step(strand->thread);
+            strand_leave(strand);
+        }
+    }
+    return (ssize_t)size_bytes;
+}
+
+/* ---- Input ---- */
+
+static ssize_t read_input(void *cookie, char *bytes, size_t size_bytes)
+{
+    struct guest *guest = cookie;
+    struct text *input = &guest->native->input;
+    if (guest->pe != 0)
+        return 0;
+    if (guest->streams.input_position == input->length) {
+        char block[4096];
+        ssize_t length = read(STDIN_FILENO, block, sizeof block);
+        if (length <= 0)
+            return length;
+        text_add_bytes(input, block, (size_t)length);
+    }
+    size_bytes = smaller(size_bytes, input->length - guest->streams.input_position);
+    memcpy(bytes, input->bytes + guest->streams.input_position, size_bytes);
+    guest->streams.input_position += size_bytes;
+    return (ssize_t)size_bytes;
+}
+
+/* ---- Opening and closing ---- */
+
+/* One thread runs at a time, and one that crashes or is abandoned must not keep a lock. */
+static FILE *without_locking(FILE *file)
+{
+    if (file)
+        __fsetlocking(file, FSETLOCKING_BYCALLER);
+    return file;
+}
+
+static void open_output(struct output *output)
+{
+    output->own =
+        without_locking(fopencookie(output, "w", (cookie_io_functions_t){.write = write_output}));
+    output->file = output->own;
+    setvbuf(output->own, NULL, _IONBF, 0);
+}
+
+void streams_open(struct guest *guest)
+{
+    struct streams *streams = &guest->streams;
+    streams->own_input =
+        without_locking(fopencookie(guest, "r", (cookie_io_functions_t){.read = read_input}));
+    streams->input = streams->own_input;
+    open_output(&streams->output);
+    open_output(&streams->errors);
+}
+
+void streams_finish(struct strand *strand)
+{
+    struct streams *streams = &strand->guest->streams;
+    if (streams->output.line.length > 0)
+        print_line(strand, &streams->output);
+    if (streams->errors.line.length > 0)
+        print_line(strand, &streams->errors);
+    for (size_t i = 0; i < streams->files.count; i++)
+        fflush(streams->files.items[i]);
+}
+
+static void close_output(struct output *output)
+{
+    __fpurge(output->own);
+    fclose(output->own);
+    text_free(&output->line);
+}
+
+void streams_close(struct guest *guest)
+{
+    struct streams *streams = &guest->streams;
+    while (streams->files.count > 0)
+        fclose(streams->files.items[--streams->files.count]);
+    free(streams->files.items);
+    close_output(&streams->errors);
+    close_output(&streams->output);
+    fclose(streams->own_input);
+}
+
+/* The descriptor that one of the PE's standard streams stands for, or -1. */
+static int standard_number(const FILE *file)
+{
+    const struct streams *streams = own_streams();
+    if (file == streams->own_input)
+        return STDIN_FILENO;
+    if (file == streams->output.own)
+        return STDOUT_FILENO;
+    return file == streams->errors.own ? STDERR_FILENO : -1;
+}
+
+static FILE *remember(FILE *file)
+{
+    if (file)
+        *ARRAY_PUSH(own_streams()->files) = without_locking(file);
+    return file;
+}
+
+static FILE *pe_fopen(const char *path, const char *mode)
+{
+    return remember(fopen(path, mode));
+}
+
+static FILE *pe_tmpfile(void)
+{
+    return remember(tmpfile());
+}
+
+static FILE *pe_fdopen(int descriptor, const char *mode)
+{
+    const struct streams *streams = own_streams();
+    FILE *standard[] = {streams->own_input, streams->output.own, streams->errors.own};
+    return descriptor >= 0 && descriptor <= STDERR_FILENO ? standard[descriptor]
+                                                          : remember(fdopen(descriptor, mode));
+}
+
+static int pe_fclose(FILE *file)
+{
+    struct streams *streams = own_streams();
+    if (standard_number(file) >= 0)
+        return 0;
+    for (size_t i = 0; i < streams->files.count; i++)
+        if (streams->files.items[i] == file)
+            streams->files.items[i] = streams->files.items[--streams->files.count];
+    return fclose(file);
+}
+
+static FILE *pe_freopen(const char *path, const char *mode, FILE *file)
+{
+    struct streams *streams = own_streams();
+    FILE **variables[] = {&streams->input, &streams->output.file, &streams->errors.file};
+    int number = standard_number(file);
+    if (number < 0)
+        return freopen(path, mode, file);
+    FILE *opened = path ? pe_fopen(path, mode) : file;
+    if (opened)
+        *variables[number] = opened;
+    return opened;
+}
+
+static int pe_fileno(FILE *file)
+{
+    return standard_number(file) >= 0 ? standard_number(file) : fileno(file);
+}
+
+static int pe_close(int descriptor)
+{
+    return descriptor >= 0 && descriptor <= STDERR_FILENO ? 0 : close(descriptor);
+}
+
+/* Output is always line-buffered, and a program's buffer may be gone before its file is closed. */
+static int pe_keep_buffering(void)
+{
+    return 0;
+}
+
+/* ---- Functions that use a standard stream without naming it ---- */
+
+static int pe_vprintf(const char *format, va_list arguments)
+{
+    return vfprintf(own_streams()->output.file, format, arguments);
+}
+
+static int pe_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = pe_vprintf(format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+/* Objects that another compiler built with _FORTIFY_SOURCE call this instead. */
+static int pe_printf_checked(int level, const char *format, ...)
+{
+    (void)level;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = pe_vprintf(format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+static int pe_puts(const char *string)
+{
+    access_memory(CALLER_PC, string, strlen(string) + 1, ACCESS_LOAD);
+    return fprintf(own_streams()->output.file, "%s\n", string);
+}
+
+static int pe_putchar(int character)
+{
+    return putc(character, own_streams()->output.file);
+}
+
+static void pe_perror(const char *prefix)
+{
+    bool has_prefix = prefix && *prefix;
+    fprintf(own_streams()->errors.file, "%s%s%m\n", has_prefix ? prefix : "",
+            has_prefix ? ": " : "");
+}
+
+static int pe_getchar(void)
+{
+    return getc(own_streams()->input);
+}
+
+static int pe_vscanf(const char *format, va_list arguments)
+{
+    return vfscanf(own_streams()->input, format, arguments);
+}
+
+static int pe_scanf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int count = pe_vscanf(format, arguments);
+    va_end(arguments);
+    return count;
+}
+
+/* ---- Functions that use the program's memory ---- */
+
+static ssize_t pe_write(int descriptor, const void *bytes, size_t size_bytes)
+{
+    struct streams *streams = own_streams();
+    access_memory(CALLER_PC, bytes, size_bytes, ACCESS_LOAD);
+    if (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO)
+        return write(descriptor, bytes, size_bytes);
+    return write_output(descriptor == STDOUT_FILENO ? &streams->output : &streams->errors, bytes,
+                        size_bytes);
+}
+
+static ssize_t pe_read(int descriptor, void *bytes, size_t size_bytes)
+{
+    ssize_t length = descriptor == STDIN_FILENO
+                         ? read_input(running_strand->guest, bytes, size_bytes)
+                         : read(descriptor, bytes, size_bytes);
+    access_memory(CALLER_PC, bytes, length > 0 ? (size_t)length : 0, ACCESS_STORE);
+    return length;
+}
+
+static size_t pe_fwrite(const void *bytes, size_t element_bytes, size_t count, FILE *file)
+{
+    access_memory(CALLER_PC, bytes, element_bytes * count, ACCESS_LOAD);
+    return fwrite(bytes, element_bytes, count, file);
+}
+
+static size_t pe_fread(void *bytes, size_t element_bytes, size_t count, FILE *file)
+{
+    count = fread(bytes, element_bytes, count, file);
+    access_memory(CALLER_PC, bytes, element_bytes * count, ACCESS_STORE);
+    return count;
+}
+
+/* The real one would hand the program's block to the real realloc. */
+static ssize_t pe_getdelim(char **line, size_t *capacity, int delimiter, FILE *file)
+{
+    char *own = NULL;
+    ssize_t length = getdelim(&own, &(size_t){0}, delimiter, file);
+    if (length >= 0 && (!*line || *capacity <= (size_t)length)) {
+        char *grown = allocator_resize(CALLER_PC, *line, (size_t)length + 1);
+        *line = grown ? grown : *line;
+        *capacity = grown ? (size_t)length + 1 : *capacity;
+        length = grown ? length : -1;
+    }
+    if (length >= 0)
+        memcpy(*line, own, (size_t)length + 1);
+    free(own);
+    return length;
+}
+
+static ssize_t pe_getline(char **line, size_t *capacity, FILE *file)
+{
+    return pe_getdelim(line, capacity, '\n', file);
+}
+
+const struct binding stream_bindings[] = {
+    BIND(fopen),
+    BIND_AS("fopen64", pe_fopen),
+    BIND(tmpfile),
+    BIND(fdopen),
+    BIND(fclose),
+    BIND(freopen),
+    BIND_AS("freopen64", pe_freopen),
+    BIND(fileno),
+    BIND(close),
+    BIND_AS("setvbuf", pe_keep_buffering),
+    BIND_AS("setbuf", pe_keep_buffering),
+    BIND_AS("setbuffer", pe_keep_buffering),
+    BIND_AS("setlinebuf", pe_keep_buffering),
+    BIND_AS("flockfile", pe_keep_buffering),
+    BIND_AS("funlockfile", pe_keep_buffering),
+    BIND(printf),
+    BIND(vprintf),
+    BIND_AS("__printf_chk", pe_printf_checked),
+    BIND(puts),
+    BIND(putchar),
+    BIND_AS("putchar_unlocked", pe_putchar),
+    BIND(perror),
+    BIND(getchar),
+    BIND_AS("getchar_unlocked", pe_getchar),
+    BIND(scanf),
+    BIND_AS("__isoc99_scanf", pe_scanf),
+    BIND_AS("__isoc23_scanf", pe_scanf),
+    BIND(vscanf),
+    BIND_AS("__isoc99_vscanf", pe_vscanf),
+    BIND(write),
+    BIND(read),
+    BIND(fwrite),
+    BIND(fread),
+    BIND(getdelim),
+    BIND(getline),
+    {0},
+};

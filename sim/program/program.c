@@ -1,0 +1,304 @@
+/* A C program as the simulator sees it: something to begin, run on each PE, and end. */
+#include "sim/program/program.h"
+
+#include "model/arithmetic.h"
+#include "sim/program/build/compiler.h"
+#include "sim/program/guest.h"
+#include "traces/support/file.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#define USUAL_STACK_BYTES ((size_t)8 << 20)
+#define MAX_STACK_BYTES ((size_t)256 << 20)
+#define MAX_SOURCE_BYTES ((size_t)16 << 20)
+/* Address space for malloc. Only what is used takes memory. */
+#define ALL_MALLOC_BYTES ((size_t)4 << 40)
+#define MAX_MALLOC_BYTES ((size_t)64 << 30)
+#define MIN_MALLOC_BYTES ((size_t)4 << 20)
+
+static struct native *native_of(struct program *program)
+{
+    return (struct native *)program;
+}
+
+/* ---- Runs ---- */
+
+static bool reserve_malloc_heaps(struct native *native, struct problem *problem)
+{
+    size_t size_bytes = MAX_MALLOC_BYTES;
+    while (size_bytes * (size_t)native->pes > ALL_MALLOC_BYTES)
+        size_bytes /= 2;
+    for (; size_bytes >= MIN_MALLOC_BYTES; size_bytes /= 2) {
+        void *malloc_heaps = mmap(NULL, size_bytes * (size_t)native->pes, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (malloc_heaps != MAP_FAILED) {
+            native->malloc_heaps = malloc_heaps;
+            native->malloc_heap_bytes = size_bytes;
+            return true;
+        }
+    }
+    return problem_set(problem, STATUS_ENVIRONMENT,
+                       "there is not enough address space for a C program on %d PEs", native->pes);
+}
+
+static bool begin_run(struct program *program, struct world *world, struct problem *problem)
+{
+    struct native *native = native_of(program);
+    native->settings = world_settings(world);
+    if (!native->malloc_heaps && !reserve_malloc_heaps(native, problem))
+        return false;
+    for (int pe = 0; pe < native->pes; pe++) {
+        struct copy *copy = &native->copies[pe];
+        native->guests[pe].pe = pe;
+        if (copy->handle)
+            copy_restore(copy, &native->image);
+        else if (!copy_load(copy, &native->image, &native->guests[pe], problem))
+            return false;
+    }
+    for (int pe = 0; pe < native->pes; pe++)
+        guest_begin(&native->guests[pe], native, pe);
+    crash_catch_signals();
+    return true;
+}
+
+static void run_pe(struct program *program, struct thread *thread)
+{
+    guest_main(&native_of(program)->guests[thread->pe], thread);
+}
+
+static void resume(struct program *program, struct thread *thread)
+{
+    (void)program;
+    running_strand = thread->local;
+}
+
+static void end_run(struct program *program, struct world *world)
+{
+    (void)world;
+    struct native *native = native_of(program);
+    running_strand = NULL;
+    crash_release_signals();
+    /* The C library finds the streams that were opened last soonest. */
+    for (int pe = native->pes - 1; pe >= 0; pe--)
+        guest_end(&native->guests[pe]);
+}
+
+static void *static_memory(struct program *program, int pe)
+{
+    struct native *native = native_of(program);
+    return native->copies[pe].base + native->image.statics.offset;
+}
+
+static const char *name_of(struct program *program, int pe, uint64_t address)
+{
+    return guest_name_at(&native_of(program)->guests[pe], address);
+}
+
+static uint64_t disguise(struct program *program, int pe, uint64_t word)
+{
+    return guest_disguise(&native_of(program)->guests[pe], word);
+}
+
+static void destroy(struct program *program)
+{
+    struct native *native = native_of(program);
+    for (int pe = native->pes - 1; pe >= 0; pe--)
+        copy_unload(&native->copies[pe]);
+    if (native->malloc_heaps)
+        munmap(native->malloc_heaps, native->malloc_heap_bytes * (size_t)native->pes);
+    for (size_t i = 0; i < native->arguments.count; i++)
+        free(native->arguments.items[i]);
+    for (size_t i = 0; i < native->block_names.count; i++)
+        free(native->block_names.items[i].name);
+    free(native->arguments.items);
+    free(native->block_names.items);
+    free(native->texts.items);
+    free(native->copies);
+    free(native->guests);
+    text_free(&native->input);
+    image_free(&native->image);
+    free(native);
+}
+
+/* ---- Loading ---- */
+
+static bool starts_with(const char *path, const char *start)
+{
+    char bytes[sizeof LINKED_FILE_START] = "";
+    struct stat status;
+    /* Looking into a pipe would use up the scenario that is in it. */
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    size_t length = fread(bytes, 1, strlen(start), file);
+    fclose(file);
+    return length == strlen(start) && memcmp(bytes, start, length) == 0;
+}
+
+bool program_recognizes(const char *path)
+{
+    return path_is_compiler_input(path) || starts_with(path, LINKED_FILE_START) ||
+           starts_with(path, ELFMAG);
+}
+
+static bool read_linked(const char *path, struct text *object, struct problem *problem)
+{
+    if (!file_read(path, MAX_PROGRAM_BYTES, object, problem))
+        return false;
+    const char *start = memmem(object->bytes, object->length, ELFMAG, SELFMAG);
+    if (start) {
+        object->length -= (size_t)(start - object->bytes);
+        memmove(object->bytes, start, object->length);
+    }
+    return true;
+}
+
+static bool build(const struct program_request *request, struct text *object,
+                  struct problem *problem)
+{
+    struct command_line line = {0};
+    struct text *paths = alloc_zeroed(request->file_count, sizeof *paths);
+    bool built = true;
+    for (size_t i = 0; built && i < request->file_count; i++) {
+        const char *path = request->files[i];
+        struct stat status;
+        text_format(&paths[i], "%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path);
+        if (stat(path, &status) != 0)
+            built = problem_set(problem, STATUS_BAD_INPUT, "cannot read '%s': %m", path);
+        else
+            built = command_line_read(&line, &(const char *){paths[i].bytes}, 1, problem);
+    }
+    built = built && command_line_read(&line, request->options, request->option_count, problem);
+    if (built && !command_line_links(&line))
+        built = problem_set(problem, STATUS_BAD_INPUT, "these options make no program to run");
+    built = built && compiler_run(&line, object, problem);
+    for (size_t i = 0; i < request->file_count; i++)
+        text_free(&paths[i]);
+    free(paths);
+    free(line.words.items);
+    return built;
+}
+
+static bool obtain_object(const struct program_request *request, struct text *object,
+                          struct problem *problem)
+{
+    const char *path = request->files[0];
+    if (starts_with(path, LINKED_FILE_START))
+        return request->file_count + request->option_count == 1
+                   ? read_linked(path, object, problem)
+                   : problem_set(problem, STATUS_BAD_INPUT,
+                                 "'%s' is already built, so it takes no further files or compiler "
+                                 "options; its own arguments go after --",
+                                 path);
+    if (!path_is_compiler_input(path) && starts_with(path, ELFMAG))
+        return problem_set(problem, STATUS_BAD_INPUT,
+                           "'%s' was not built for pgasim: build it with `pgasim cc`", path);
+    return build(request, object, problem);
+}
+
+/* A source that has gone since the build still has its name and its line numbers. */
+static void add_sources(struct native *native, struct job *job)
+{
+    for (size_t i = 0; i < native->image.lines.files.count; i++) {
+        const struct line_file *file = &native->image.lines.files.items[i];
+        struct text content = {0};
+        struct stat status;
+        if (stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
+            file_read(file->path, MAX_SOURCE_BYTES, &content, &(struct problem){0});
+        struct source *source = ARRAY_PUSH(job->sources);
+        *source = (struct source){alloc_string(file->name), alloc_string(text_string(&content))};
+        *ARRAY_PUSH(native->texts) = source->text;
+        text_free(&content);
+    }
+}
+
+/* The specification's form: a decimal number, and perhaps K, M, G or T with anything after it. */
+static bool read_symmetric_size(uint64_t *size_bytes, struct problem *problem)
+{
+    static const char suffixes[] = "KMGT";
+    const char *name =
+        getenv("SHMEM_SYMMETRIC_SIZE") ? "SHMEM_SYMMETRIC_SIZE" : "SMA_SYMMETRIC_SIZE";
+    const char *value = getenv(name);
+    if (!value)
+        return true;
+    char *end;
+    double size = strtod(value, &end);
+    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    if (suffix)
+        size = ldexp(size, 10 * (int)(suffix - suffixes + 1));
+    if (end == value || (*end && !suffix) || !(size >= 0 && size <= (double)MAX_SEGMENT_BYTES))
+        return problem_set(problem, STATUS_BAD_INPUT,
+                           "%s is '%s', but must be a size such as 512M or 1.5G, of at most %s",
+                           name, value, format_size(MAX_SEGMENT_BYTES).text);
+    *size_bytes = larger((uint64_t)ceil(size), 1);
+    return true;
+}
+
+static void plan_statics(struct memory_plan *plan, const struct image *image)
+{
+    plan->static_count = plan->static_count > 0 ? plan->static_count : 1;
+    plan->static_bytes = image->statics.size_bytes;
+}
+
+static bool plan_memory(struct settings *settings, const struct image *image, bool heap_size_given,
+                        struct problem *problem)
+{
+    uint64_t default_bytes = settings->plan.heap_bytes;
+    if (!heap_size_given && !read_symmetric_size(&settings->plan.heap_bytes, problem))
+        return false;
+    plan_statics(&settings->plan, image);
+    for (size_t i = 0; i < settings->pe_plans.count; i++) {
+        struct memory_plan *plan = &settings->pe_plans.items[i].plan;
+        if (plan->heap_bytes == default_bytes)
+            plan->heap_bytes = settings->plan.heap_bytes;
+        plan_statics(plan, image);
+    }
+    return true;
+}
+
+/* As much as a process would get, so that `ulimit -s` helps here too. */
+static size_t choose_stack_bytes(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    uint64_t size_bytes = larger(USUAL_STACK_BYTES, smaller(limit.rlim_cur, MAX_STACK_BYTES));
+    return round_up(size_bytes, SIMULATOR_STACK_BYTES) + SIMULATOR_STACK_BYTES;
+}
+
+bool program_load(struct job *job, const struct program_request *request, struct problem *problem)
+{
+    struct native *native = alloc_zeroed(1, sizeof *native);
+    native->program = (struct program){.begin_run = begin_run,
+                                       .main = run_pe,
+                                       .end_run = end_run,
+                                       .destroy = destroy,
+                                       .resume = resume,
+                                       .static_memory = static_memory,
+                                       .name_of = name_of,
+                                       .disguise = disguise,
+                                       .stack_bytes = choose_stack_bytes(),
+                                       .native = true};
+    native->first_source = (int)job->sources.count;
+    if (!obtain_object(request, &native->image.file, problem) ||
+        !image_read(&native->image, request->files[0], native->first_source, problem) ||
+        !plan_memory(&job->settings, &native->image, request->heap_size_given, problem)) {
+        destroy(&native->program);
+        return false;
+    }
+    add_sources(native, job);
+    *ARRAY_PUSH(native->arguments) = alloc_string(request->files[0]);
+    for (size_t i = 0; i < request->argument_count; i++)
+        *ARRAY_PUSH(native->arguments) = alloc_string(request->arguments[i]);
+    native->pes = job->settings.config.pes;
+    native->copies = alloc_zeroed((size_t)native->pes, sizeof *native->copies);
+    native->guests = alloc_zeroed((size_t)native->pes, sizeof *native->guests);
+    job->program = &native->program;
+    return true;
+}

@@ -1,0 +1,74 @@
+/* Starting a strand, and crossing between the program's code and the simulator's. */
+#include "sim/program/guest.h"
+#include "sim/program/processor.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct strand *running_strand;
+
+struct strand *strand_create(struct guest *guest)
+{
+    struct strand *strand = alloc_zeroed(1, sizeof *strand);
+    strand->guest = guest;
+    strand->inside = true;
+    *ARRAY_PUSH(guest->strands) = strand;
+    return strand;
+}
+
+void strand_run(struct strand *strand, struct thread *thread, void (*body)(struct strand *strand))
+{
+    strand->thread = thread;
+    thread->local = strand;
+    running_strand = strand;
+    strand->stack_top = __builtin_frame_address(0);
+    strand->stack_floor = (uintptr_t)thread_stack_limit(thread) + SIMULATOR_STACK_BYTES;
+    crash_prepare_thread();
+    if (sigsetjmp(strand->rescue, 0) != 0)
+        crash_report(running_strand);
+    access_start(strand);
+    strand_leave(strand);
+    body(strand);
+    abort(); /* a body ends its thread itself */
+}
+
+void strand_destroy(struct strand *strand)
+{
+    access_free(&strand->access);
+    poll_free(&strand->poll);
+    free(strand->specifics.items);
+    free(strand->crash.description);
+    free(strand);
+}
+
+void strand_set_site(struct strand *strand, const void *pc)
+{
+    site_t site = guest_site_of(strand->guest, pc);
+    if (site)
+        strand->thread->site = site;
+}
+
+void strand_step_in(struct strand *strand)
+{
+    strand->inside = true;
+    strand->saved_errno = errno;
+    strand->poll.counted_calls += processor_counted_calls;
+    processor_counted_calls = 0;
+}
+
+struct strand *strand_enter(const void *pc)
+{
+    struct strand *strand = running_strand;
+    strand_step_in(strand);
+    access_flush(strand);
+    strand_set_site(strand, pc);
+    return strand;
+}
+
+void strand_leave(struct strand *strand)
+{
+    running_strand = strand;
+    access_refresh(strand);
+    errno = strand->saved_errno;
+    strand->inside = false;
+}

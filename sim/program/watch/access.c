@@ -1,0 +1,318 @@
+/*
+ * The hooks that the compiler calls before each load and store, and at each basic block.
+ *
+ * A program may make billions of accesses, so there are three speeds. Private memory that nothing
+ * else can reach is ignored. The first accesses after a library call, and all of them in a search,
+ * are reported one by one. The rest of a timed run's are merged into ranges and reported at the
+ * next call, which loses nothing: no other thread runs until then.
+ */
+#include "model/arithmetic.h"
+#include "sim/program/binding.h"
+#include "sim/program/guest.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    EXACT_ACCESSES = 64,
+    BLOCKS_PER_STEP = 256,
+    /* The poll detector listens for a while after 2^12 blocks, 2^13, ..., and then every 2^20. */
+    FIRST_WINDOW_BLOCKS = 1 << 12,
+    WINDOW_PERIOD_BLOCKS = 1 << 20,
+    WINDOW_EVENTS = 1 << 14,
+    /* A thread that has computed this long may be waiting in a way that nothing else notices. */
+    GIVE_WAY_BLOCKS = 1 << 28,
+    POLLED_RANGE_BYTES = 64
+};
+
+void access_start(struct strand *strand)
+{
+    strand->access.timed = thread_is_timed(strand->thread);
+    strand->access.exact_left = EXACT_ACCESSES;
+}
+
+static bool is_listening(const struct strand *strand)
+{
+    return strand->poll.attention > 0 || !strand->access.timed;
+}
+
+void access_refresh(struct strand *strand)
+{
+    struct access_state *state = &strand->access;
+    state->private_shared = thread_private_is_shared(strand->thread);
+    state->sees_all = state->private_shared || strand->guest->others.count > 0;
+    state->alert = state->store.size_bytes > 0 || is_listening(strand);
+}
+
+void access_free(struct access_state *state)
+{
+    merge_discard();
+    free(state->runs.items);
+}
+
+/* ---- Reporting ---- */
+
+/* A range that runs off its mapping is the program's fault; what lies beyond is not reported. */
+static uint64_t size_inside(const struct guest *guest, const struct plain_access *access)
+{
+    const struct mapping *mapping = guest_mapping_of(guest, access->pointer);
+    if (!mapping)
+        return access->size_bytes;
+    return smaller(access->size_bytes,
+                   mapping->start + mapping->size_bytes - (uintptr_t)access->pointer);
+}
+
+static void report(struct strand *strand, const struct plain_access *access)
+{
+    strand_set_site(strand, access->pc);
+    thread_access(strand->thread, guest_address_of(strand->guest, access->pointer),
+                  size_inside(strand->guest, access), access->kind);
+}
+
+static void report_stored(struct strand *strand, const struct plain_access *store)
+{
+    strand_set_site(strand, store->pc);
+    thread_stored(strand->thread, guest_address_of(strand->guest, store->pointer),
+                  size_inside(strand->guest, store));
+}
+
+static void finish_store(struct strand *strand)
+{
+    struct plain_access store = strand->access.store;
+    strand->access.store.size_bytes = 0;
+    if (store.size_bytes > 0)
+        report_stored(strand, &store);
+}
+
+static void report_batch(struct strand *strand)
+{
+    merge_take(strand);
+    for (size_t i = 0; i < strand->access.runs.count; i++) {
+        const struct plain_access *run = &strand->access.runs.items[i];
+        if (run->pointer == &errno)
+            continue;
+        report(strand, run);
+        if (run->kind == ACCESS_STORE)
+            report_stored(strand, run);
+    }
+}
+
+void access_flush(struct strand *strand)
+{
+    finish_store(strand);
+    report_batch(strand);
+    strand->access.exact_left = EXACT_ACCESSES;
+}
+
+/* ---- One access ---- */
+
+/* For `*a = *b` the hooks come in the order store, load, and only then does the copy happen. */
+static bool precedes_store(const struct strand *strand, const struct plain_access *load)
+{
+    const struct plain_access *store = &strand->access.store;
+    return load->kind == ACCESS_LOAD && load->size_bytes == store->size_bytes &&
+           guest_site_of(strand->guest, load->pc) == guest_site_of(strand->guest, store->pc) &&
+           word_load(store->pointer, store->size_bytes) == strand->access.overwritten;
+}
+
+/* A bad pointer must crash the program, and not the simulator. */
+static void probe(const struct plain_access *access)
+{
+    (void)*(const volatile char *)access->pointer;
+    (void)((const volatile char *)
+               access->pointer)[smaller(access->size_bytes, POLLED_RANGE_BYTES) - 1];
+}
+
+static void tell_checkers(struct strand *strand, const struct plain_access *access,
+                          bool is_attached)
+{
+    struct access_state *state = &strand->access;
+    bool exact = state->exact_left > 0 || !state->timed || is_attached;
+    state->exact_left -= state->exact_left > 0;
+    if (!exact &&
+        merge_add(access->pc, (uintptr_t)access->pointer, access->size_bytes, access->kind))
+        return;
+    /* The order matters for a store that a peer may be waiting on. */
+    if (exact || access->size_bytes <= MERGE_BLOCK_BYTES / 2)
+        report_batch(strand);
+    report(strand, access);
+    if (access->kind == ACCESS_STORE) {
+        state->store = *access;
+        state->overwritten = word_load(access->pointer, access->size_bytes);
+    }
+}
+
+/* Returns true if the strand waited, so that the access is still to come. */
+static bool tell_detector(struct strand *strand, const struct plain_access *access,
+                          const struct mapping *mapping, enum look look)
+{
+    bool shared = mapping || strand->access.private_shared;
+    if (access->size_bytes > POLLED_RANGE_BYTES)
+        poll_disturb(strand);
+    for (uint64_t at = 0; at < smaller(access->size_bytes, POLLED_RANGE_BYTES); at += 8) {
+        const uint8_t *bytes = (const uint8_t *)access->pointer + at;
+        uint64_t size_bytes = smaller(access->size_bytes - at, 8);
+        struct polled location = {.pe = mapping ? mapping->owner : strand->guest->pe,
+                                  .address = guest_address_of(strand->guest, bytes),
+                                  .size_bytes = size_bytes,
+                                  .value = word_load(bytes, size_bytes),
+                                  .private_bytes = mapping ? NULL : bytes};
+        if (access->kind == ACCESS_STORE)
+            poll_write(strand, &location, bytes);
+        else if (poll_read(strand, access->pc, &location, bytes, shared,
+                           shared ? look : LOOK_PLAIN))
+            return true;
+    }
+    return false;
+}
+
+static void access_slowly(struct strand *strand, const struct plain_access *access, enum look look)
+{
+    /* Under the fibers engine, all threads have their errno in one place. */
+    if (access->pointer == &errno)
+        return;
+    probe(access);
+    strand_step_in(strand);
+    if (!precedes_store(strand, access))
+        finish_store(strand);
+    const struct mapping *mapping = guest_mapping_of(strand->guest, access->pointer);
+    bool shared = mapping || strand->access.private_shared;
+    bool is_attached = mapping && mapping->owner != strand->guest->pe;
+    if (shared)
+        tell_checkers(strand, access, is_attached);
+    bool listens = is_listening(strand) || (shared && look != LOOK_PLAIN);
+    if (listens && tell_detector(strand, access, mapping, look) && shared)
+        tell_checkers(strand, access, is_attached);
+    strand_leave(strand);
+}
+
+static inline void on_access(const void *pc, const void *pointer, uint64_t size_bytes,
+                             enum access_kind kind)
+{
+    struct strand *strand = running_strand;
+    const struct guest *guest = strand->guest;
+    if (!strand->access.alert) {
+        bool own = mapping_holds(&guest->statics, pointer) || mapping_holds(&guest->heap, pointer);
+        if (!own && !strand->access.sees_all)
+            return;
+        if ((own || guest->others.count == 0) && strand->access.exact_left == 0 &&
+            merge_add(pc, (uintptr_t)pointer, size_bytes, kind))
+            return;
+    }
+    access_slowly(strand, &(struct plain_access){pc, pointer, size_bytes, kind}, LOOK_PLAIN);
+}
+
+void access_memory(const void *pc, const void *pointer, uint64_t size_bytes, enum access_kind kind)
+{
+    if (size_bytes > 0)
+        on_access(pc, pointer, size_bytes, kind);
+}
+
+void access_volatile(const void *pc, const void *pointer, uint64_t size_bytes)
+{
+    struct strand *strand = running_strand;
+    if (strand->access.sees_all || guest_mapping_of(strand->guest, pointer))
+        access_slowly(strand, &(struct plain_access){pc, pointer, size_bytes, ACCESS_LOAD},
+                      LOOK_FETCH);
+    else
+        on_access(pc, pointer, size_bytes, ACCESS_LOAD);
+}
+
+/* ---- Basic blocks ---- */
+
+static void count_step(struct strand *strand, const void *pc)
+{
+    uint64_t blocks = strand->access.blocks;
+    strand_set_site(strand, pc);
+    thread_count_step(strand->thread);
+    if (blocks % WINDOW_PERIOD_BLOCKS == 0 ||
+        (blocks >= FIRST_WINDOW_BLOCKS && (blocks & (blocks - 1)) == 0))
+        strand->poll.attention = WINDOW_EVENTS;
+    if (blocks % GIVE_WAY_BLOCKS == 0 && strand->access.timed) {
+        access_flush(strand);
+        thread_poll(strand->thread, NULL, 0, 0);
+    }
+}
+
+static void pass_slowly(struct strand *strand, const void *pc)
+{
+    strand_step_in(strand);
+    finish_store(strand);
+    if (strand->access.blocks % BLOCKS_PER_STEP == 0)
+        count_step(strand, pc);
+    if (strand->poll.attention > 0)
+        poll_pass(strand, pc);
+    strand_leave(strand);
+}
+
+static void hook_block(void)
+{
+    struct strand *strand = running_strand;
+    strand->access.block_pc = CALLER_PC;
+    if (++strand->access.blocks % BLOCKS_PER_STEP == 0 || strand->access.alert)
+        pass_slowly(strand, CALLER_PC);
+}
+
+static void hook_function(void)
+{
+    if ((uintptr_t)__builtin_frame_address(0) < running_strand->stack_floor)
+        crash_overflow();
+}
+
+/* A store into a frame must be told before the frame is used for something else. */
+static void hook_return(void)
+{
+    struct strand *strand = running_strand;
+    if (strand->access.store.size_bytes > 0) {
+        strand_step_in(strand);
+        finish_store(strand);
+        strand_leave(strand);
+    }
+}
+
+static void hook_nothing(void)
+{
+}
+
+static void hook_read_range(const void *pointer, size_t size_bytes)
+{
+    access_memory(CALLER_PC, pointer, size_bytes, ACCESS_LOAD);
+}
+
+static void hook_write_range(const void *pointer, size_t size_bytes)
+{
+    access_memory(CALLER_PC, pointer, size_bytes, ACCESS_STORE);
+}
+
+#define ACCESS_SIZES(X) X(1) X(2) X(4) X(8) X(16)
+
+#define DEFINE_HOOKS(size)                                 \
+    static void hook_read##size(const void *pointer)       \
+    {                                                      \
+        on_access(CALLER_PC, pointer, size, ACCESS_LOAD);  \
+    }                                                      \
+    static void hook_write##size(const void *pointer)      \
+    {                                                      \
+        on_access(CALLER_PC, pointer, size, ACCESS_STORE); \
+    }                                                      \
+    static void hook_volatile##size(const void *pointer)   \
+    {                                                      \
+        access_volatile(CALLER_PC, pointer, size);         \
+    }
+ACCESS_SIZES(DEFINE_HOOKS)
+
+#define BIND_HOOKS_AS(start, size)                                                                \
+    BIND_AS(start "read" #size, hook_read##size), BIND_AS(start "write" #size, hook_write##size), \
+        BIND_AS(start "volatile_read" #size, hook_volatile##size),                                \
+        BIND_AS(start "volatile_write" #size, hook_write##size),
+#define BIND_HOOKS(size) BIND_HOOKS_AS("__tsan_", size) BIND_HOOKS_AS("__tsan_unaligned_", size)
+
+const struct binding access_bindings[] = {
+    BIND_AS("__sanitizer_cov_trace_pc", hook_block),
+    BIND_AS("__tsan_init", hook_nothing),
+    BIND_AS("__tsan_func_entry", hook_function),
+    BIND_AS("__tsan_func_exit", hook_return),
+    BIND_AS("__tsan_read_range", hook_read_range),
+    BIND_AS("__tsan_write_range", hook_write_range),
+    ACCESS_SIZES(BIND_HOOKS){0},
+};

@@ -1,0 +1,255 @@
+/*
+ * A crash of the program is a finding. The signal handler notes where it happened and jumps to the
+ * bottom of the strand's stack, where there is room to end the run in the ordinary way.
+ */
+#include "sim/program/binding.h"
+#include "sim/program/guest.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NULL_PAGE_BYTES = 4096,
+    GUARD_REACH_BYTES = 1 << 20
+};
+
+static const int caught[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+#define CAUGHT_COUNT (sizeof caught / sizeof *caught)
+static struct sigaction displaced[CAUGHT_COUNT];
+
+static _Thread_local bool runs_strands;
+
+static void find_calls(struct strand *strand)
+{
+    enum {
+        CAPACITY = sizeof strand->crash.pcs / sizeof *strand->crash.pcs
+    };
+    struct frame frames[CAPACITY];
+    size_t count = stack_find_frames(strand->guest, frames, CAPACITY);
+    for (size_t i = 0; i < count; i++)
+        strand->crash.pcs[i] = frames[i].pc;
+    strand->crash.pc_count = count;
+}
+
+static bool is_overflow(const struct strand *strand, uintptr_t address)
+{
+    uintptr_t reach = SIMULATOR_STACK_BYTES + GUARD_REACH_BYTES;
+    return address - (strand->stack_floor - reach) < reach;
+}
+
+static void on_signal(int signal, siginfo_t *information, void *context)
+{
+    (void)context;
+    struct strand *strand = runs_strands ? running_strand : NULL;
+    uintptr_t address = (uintptr_t)information->si_addr;
+    if (!strand || (strand->inside && !strand->call.probing && !is_overflow(strand, address))) {
+        /* The fault is pgasim's own. It strikes again once this returns, unless it was sent. */
+        crash_release_signals();
+        if (information->si_code <= 0)
+            raise(signal);
+        return;
+    }
+    /* On a ruined stack the unwinder itself may crash, and bring us here a second time. */
+    if (strand->crash.signal == 0) {
+        strand->crash.signal = signal;
+        strand->crash.address = information->si_code == SI_KERNEL ? UINTPTR_MAX : address;
+        find_calls(strand);
+    }
+    siglongjmp(strand->rescue, 1);
+}
+
+void crash_catch_signals(void)
+{
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    for (size_t i = 0; i < CAUGHT_COUNT; i++)
+        sigaction(caught[i], &action, &displaced[i]);
+}
+
+void crash_release_signals(void)
+{
+    for (size_t i = 0; i < CAUGHT_COUNT; i++)
+        sigaction(caught[i], &displaced[i], NULL);
+}
+
+void crash_prepare_thread(void)
+{
+    /* One thread runs at a time, so all can share one stack. A sanitizer brings its own. */
+    static char signal_stack[128 << 10];
+    if (runs_strands)
+        return;
+    runs_strands = true;
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < CAUGHT_COUNT; i++)
+        sigaddset(&signals, caught[i]);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+/* ---- Reporting ---- */
+
+static bool is_empty_loop(const struct strand *strand)
+{
+    const struct image *image = &strand->guest->native->image;
+    for (size_t i = 0; strand->crash.signal == SIGILL && i < image->empty_loops.count; i++)
+        if (strand->crash.address ==
+            (uintptr_t)strand->guest->copy->base + image->empty_loops.items[i])
+            return true;
+    return false;
+}
+
+static void describe_fault(const struct strand *strand, struct text *text)
+{
+    const struct guest *guest = strand->guest;
+    uintptr_t address = strand->crash.address;
+    if (is_overflow(strand, address)) {
+        text_format(text, "stack overflow (a thread has %s of stack; `ulimit -s` gives more)",
+                    format_size(guest->native->program.stack_bytes - SIMULATOR_STACK_BYTES).text);
+        return;
+    }
+    text_add(text, "segmentation fault");
+    if (address < NULL_PAGE_BYTES)
+        text_add(text, ", through a NULL pointer");
+    else if (span_holds(guest->native->image.statics, address - (uintptr_t)guest->copy->base))
+        text_add(text, ", on writing to a constant");
+}
+
+static void describe(const struct strand *strand, struct text *text)
+{
+    const struct crash *crash = &strand->crash;
+    text_format(text, "PE %d crashed: ", strand->guest->pe);
+    if (crash->description)
+        text_add(text, crash->description);
+    else if (crash->signal == SIGSEGV || crash->signal == SIGBUS)
+        describe_fault(strand, text);
+    else if (crash->signal == SIGFPE)
+        text_add(text, "integer division by zero, or an overflowing one");
+    else if (crash->signal == SIGABRT)
+        text_add(text, "the C library aborted it");
+    else
+        text_add(text, "illegal instruction");
+    for (size_t i = 1; i < crash->pc_count; i++) {
+        site_t site = guest_site_of(strand->guest, crash->pcs[i]);
+        if (site && crash->pcs[i] != crash->pcs[i - 1]) {
+            text_add(text, "\n  called from ");
+            native_add_site(strand->guest->native, text, site);
+        }
+    }
+}
+
+void crash_report(struct strand *strand)
+{
+    struct crash *crash = &strand->crash;
+    struct thread *thread = strand->thread;
+    strand->inside = true;
+    if (strand->call.probing)
+        host_fail(thread->host, FINDING_BAD_ARGUMENT, "%s: '%s' %s", strand->call.name,
+                  strand->call.probing,
+                  crash->address < NULL_PAGE_BYTES ? "is a NULL pointer"
+                                                   : "reaches memory that the call cannot use");
+    if (is_empty_loop(strand)) {
+        crash->signal = 0;
+        strand_enter(crash->pcs[0]);
+        poll_for_ever(strand);
+    }
+    /* The last store may be the one that failed. */
+    strand->access.store.size_bytes = 0;
+    merge_discard();
+    strand_enter(crash->pc_count > 0 ? crash->pcs[0] : strand->access.block_pc);
+    streams_finish(strand);
+    struct text text = {0};
+    describe(strand, &text);
+    free(crash->description);
+    crash->description = text.bytes; /* so that it is freed with the strand */
+    host_fail(thread->host, FINDING_CRASH, "%s", crash->description);
+}
+
+void crash_now(const char *format, ...)
+{
+    struct strand *strand = running_strand;
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&text, format, arguments);
+    va_end(arguments);
+    strand->crash.description = text.bytes;
+    strand_enter(NULL);
+    find_calls(strand);
+    crash_report(strand);
+}
+
+void crash_overflow(void)
+{
+    struct strand *strand = running_strand;
+    strand->crash.signal = SIGSEGV;
+    strand->crash.address = strand->stack_floor - 1;
+    find_calls(strand);
+    siglongjmp(strand->rescue, 1);
+}
+
+/* ---- The C library's ways to crash, and its signals ---- */
+
+static _Noreturn void pe_abort(void)
+{
+    crash_now("it called abort");
+}
+
+static _Noreturn void pe_assert_fail(const char *condition)
+{
+    crash_now("the assertion `%s` failed", condition);
+}
+
+static _Noreturn void pe_stack_ruined(void)
+{
+    crash_now("it wrote past the end of an array on its stack");
+}
+
+static int pe_raise(int signal)
+{
+    if (signal != 0)
+        crash_now("it sent itself signal %d (%s)", signal, strsignal(signal));
+    return 0;
+}
+
+/* A PE knows no process but its own. */
+static int pe_kill(pid_t process, int signal)
+{
+    (void)process;
+    return pe_raise(signal);
+}
+
+/* Signals belong to the simulator, so a program's handlers and alarms are accepted and not used. */
+static uintptr_t pe_accept(void)
+{
+    return 0;
+}
+
+static int pe_sigaction(int signal, const struct sigaction *action, struct sigaction *previous)
+{
+    (void)signal, (void)action;
+    if (previous)
+        *previous = (struct sigaction){.sa_handler = SIG_DFL};
+    return 0;
+}
+
+const struct binding crash_bindings[] = {
+    BIND(abort),
+    BIND_AS("__assert_fail", pe_assert_fail),
+    BIND_AS("__stack_chk_fail", pe_stack_ruined),
+    BIND(raise),
+    BIND(kill),
+    BIND_AS("pthread_kill", pe_kill),
+    BIND(sigaction),
+    BIND_AS("signal", pe_accept),
+    BIND_AS("__sysv_signal", pe_accept),
+    BIND_AS("sigaltstack", pe_accept),
+    BIND_AS("sigprocmask", pe_accept),
+    BIND_AS("pthread_sigmask", pe_accept),
+    BIND_AS("alarm", pe_accept),
+    BIND_AS("setitimer", pe_accept),
+    {0},
+};
