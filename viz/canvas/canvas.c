@@ -180,7 +180,7 @@ struct area canvas_label(struct canvas *canvas, struct label label)
     struct area area = label_area(label);
     canvas_reserve(canvas, area);
     char *lines = alloc_string(label.text);
-    for (char *rest = lines; rest; label.at.y += font_line_height(label.font)) {
+    for (char *rest = lines; rest; label.at.y += font_height(label.font, label.text)) {
         label.text = strsep(&rest, "\n");
         if (*label.text)
             add_text_line(canvas, label);

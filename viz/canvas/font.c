@@ -15,20 +15,29 @@ static const unsigned char ascii_widths[95] = {
     28, 98, 64, 62, 64, 64, 40, 52, 40, 64, 60, 82, 60, 60,  53, 64, 34, 64,  85};
 
 /* The same for other scripts: each row holds up to its code point. */
-static const struct {
+static const struct script {
     uint32_t last;
     unsigned char width;
-} script_widths[] = {
-    {0x2FF, 80},     /* more Latin */
-    {0x36F, 0},      /* accents, which sit on the letter before */
-    {0x42F, 100},    /* Greek, Cyrillic capitals */
-    {0x5FF, 85},     /* Cyrillic, Armenian, Hebrew */
-    {0x1FFF, 125},   /* Arabic and the scripts of South Asia */
-    {0x25FF, 105},   /* punctuation, arrows, mathematics */
-    {0x2E7F, 135},   /* symbols */
-    {0xD7FF, 104},   /* Chinese, Japanese, Korean */
-    {0x10FFFF, 140}, /* emoji */
+    bool is_tall; /* its fonts need more space between lines */
+} scripts[] = {
+    {0x2FF, 80, false},    /* more Latin */
+    {0x36F, 0, false},     /* accents, which sit on the letter before */
+    {0x42F, 100, false},   /* Greek, Cyrillic capitals */
+    {0x5FF, 85, false},    /* Cyrillic, Armenian, Hebrew */
+    {0x1FFF, 125, true},   /* Arabic and the scripts of South Asia */
+    {0x25FF, 105, false},  /* punctuation, arrows, mathematics */
+    {0x2E7F, 135, true},   /* symbols */
+    {0xD7FF, 104, true},   /* Chinese, Japanese, Korean */
+    {0x10FFFF, 140, true}, /* emoji */
 };
+
+static const struct script *script_of(uint32_t code_point)
+{
+    const struct script *script = scripts;
+    while (code_point > script->last)
+        script++;
+    return script;
+}
 
 static const char ellipsis[] = "…";
 
@@ -51,10 +60,7 @@ static double character_width(struct font font, const char *string, size_t *leng
     *length = utf8_decode(string, &code_point);
     if (*length == 0)
         *length = 1;
-    size_t script = 0;
-    while (code_point > script_widths[script].last)
-        script++;
-    double width = script_widths[script].width;
+    double width = script_of(code_point)->width;
     if (code_point >= ' ' && code_point <= '~')
         width = font.mono ? 62 : ascii_widths[code_point - ' '];
     return width * font.size / 100 * (font.bold && !font.mono ? 1.12 : 1);
@@ -75,10 +81,19 @@ double font_width(struct font font, const char *string)
 
 double font_height(struct font font, const char *string)
 {
-    int lines = 1;
-    for (; *string; string++)
-        lines += *string == '\n';
-    return lines * font_line_height(font);
+    double above = 0;
+    double line = font_line_height(font);
+    for (size_t length; *string; string += length ? length : 1) {
+        uint32_t code_point;
+        length = utf8_decode(string, &code_point);
+        if (script_of(code_point)->is_tall)
+            line = ceil(font.size * 1.65);
+        if (*string == '\n') {
+            above += line;
+            line = font_line_height(font);
+        }
+    }
+    return above + line;
 }
 
 /* How many bytes go on this line: whole words if possible, and at least one character. */
