@@ -11,6 +11,7 @@ CMOCKA_RUNS := $(patsubst $(BUILD)/tests/%,test-%,$(MODEL_TESTS) $(UNIT_TESTS))
 SUITE := $(filter-out scenarios/exercises/,$(wildcard scenarios/*/))
 
 .PHONY: test test-all test-cmocka $(CMOCKA_RUNS) test-scenarios test-flaws test-browser test-install
+.PHONY: transcripts
 
 test:
 	@$(PACKAGES) install build draw test
@@ -40,6 +41,10 @@ test-browser: $(BUILD)/pgasim
 test-install:
 	@echo "== installed copies"
 	@sh tests/install.sh
+
+# Refreshes the golden transcripts, after a change of behaviour that was meant.
+transcripts: $(BUILD)/pgasim
+	@$< test --quiet --update $(patsubst %.golden,%.scn,$(call find,scenarios,-name '*.golden'))
 
 $(BUILD)/libpgasim.a: $(OBJECTS)
 	@rm -f $@

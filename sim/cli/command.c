@@ -13,10 +13,7 @@ static const struct command *const commands[] = {COMMANDS(AS_COMMAND)};
 
 const struct command *command_at(size_t index)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i] && index-- == 0)
-            return commands[i];
-    return NULL;
+    return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
 
 const struct command *command_find(const char *name, struct problem *problem)

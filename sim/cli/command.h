@@ -86,13 +86,13 @@ void arguments_free(struct arguments *arguments);
 const struct command_option *command_option_at(const struct command *command, size_t index);
 
 /* In the order of the help. Each is `const struct command NAME_command` in sim/cli/NAME.c. */
-#define COMMANDS(X)                                                                           \
-    X(run)                                                                                    \
-    X(viz)                                                                                    \
-    X(explain) X(query) X(test) X(explore) X(step) X(diff) X(sweep) X(lessons) X(flaws) X(cc) \
-        X(help)
+/* clang-format off */
+#define COMMANDS(X)                                                          \
+    X(run) X(viz) X(explain) X(query) X(test) X(explore) X(step) X(diff)     \
+    X(sweep) X(lessons) X(flaws) X(cc) X(help)
+/* clang-format on */
 
-#define DECLARE_COMMAND(name) extern const struct command name##_command __attribute__((weak));
+#define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)
 
 /* Parses the words, and runs the command or prints its help. */

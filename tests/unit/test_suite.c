@@ -78,8 +78,9 @@ static void searches_are_judged(void **state)
     assert_status(ran, 1);
     assert_contains(ran.out, "--replay ");
 
-    assert_status(test_scenario(UNFENCED "expect outcome 1.seen=0\nexpect outcome 1.seen=42"), 0);
-    assert_status(test_scenario(UNFENCED "expect outcome 1.seen=42"), 1);
+    assert_status(test_scenario(UNFENCED "expect outcome 1.seen == 0\nexpect outcome 1.seen == 42"),
+                  0);
+    assert_status(test_scenario(UNFENCED "expect outcome 1.seen == 42"), 1);
 
     write_file("a.scn", UNFENCED "expect explore clean");
     assert_contains(PGASIM("test", "a.scn", "--max-schedules", "1").out,
