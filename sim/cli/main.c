@@ -4,8 +4,10 @@
 #include "sim/cli/interrupt.h"
 #include "sim/cli/terminal.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static enum status run_command_line(char **words, struct problem *problem)
 {
@@ -22,8 +24,17 @@ static enum status run_command_line(char **words, struct problem *problem)
     return command ? command_execute(command, words + 1, problem) : problem->status;
 }
 
+/* If one were closed, a trace could get its number, and the report would be written into that. */
+static void open_standard_streams(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
 int main(int argc, char **argv)
 {
+    open_standard_streams();
     /* A closed pipe or a file-size limit must fail a write, not end a run before its trace. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -93,6 +93,8 @@ static void a_closed_pipe_is_no_error_but_a_full_disk_is(void **state)
     assert_int_equal(query_integer("loud.db", "SELECT count(*) FROM output"), 20000);
     assert_string_equal(SHELL("\"$0\" query loud.db output | head -n 1").err, "");
 
+    assert_status(SHELL("\"$0\" run loud.scn <&- >&- 2>&-"), 0);
+
     struct ran full = SHELL("\"$0\" query loud.db output >/dev/full");
     assert_status(full, 3);
     assert_contains(full.err, "standard output");
