@@ -265,7 +265,7 @@ static void draw_labels(const struct drawing *drawing)
         size_t max_columns;
     } order[] = {{LOOK_KEY_MESSAGE, 16}, {LOOK_PUT, 16},       {LOOK_GET, 16},
                  {LOOK_ATOMIC, 16},      {LOOK_COST, 16},      {LOOK_THREAD_WAIT, 16},
-                 {LOOK_KEY_WAIT, 4},     {LOOK_REPLY_WAIT, 4}, {LOOK_PEER_WAIT, 4},
+                 {LOOK_KEY_WAIT, 4},     {LOOK_REPLY_WAIT, 4}, {LOOK_PEER_WAIT, 2},
                  {LOOK_ACK, 4},          {LOOK_COLLECTIVE, 2}};
     for (size_t rank = 0; rank < COUNT_OF(order); rank++)
         for (size_t i = 0; i < timeline->items.count; i++) {
