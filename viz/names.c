@@ -11,6 +11,9 @@ enum {
     WORD_BYTES = 8
 };
 
+#define HUGE_NUMBER ((int64_t)1 << 48)
+#define IS_C_PROGRAM "EXISTS (SELECT 1 FROM sources WHERE path LIKE '%.c')"
+
 void name_run(struct text *text, struct trace *trace)
 {
     char *title = trace_run_text(trace, "title");
@@ -87,7 +90,7 @@ bool name_memory(struct text *text, struct trace *trace, struct stretch stretch)
     struct rows rows =
         TRACE_SELECT(trace,
                      "SELECT name, ?2 - offset,"
-                     " bytes > 8 AND NOT EXISTS (SELECT 1 FROM sources WHERE path LIKE '%.c')"
+                     " bytes > 8 AND NOT " IS_C_PROGRAM
                      " FROM objects WHERE segment = ?1 AND ?2 BETWEEN offset AND offset + bytes - 1"
                      " AND ?3 BETWEEN created_ns AND coalesce(freed_ns, ?3) AND name <> ''",
                      stretch.segment, stretch.offset, stretch.time_ns);
@@ -97,6 +100,63 @@ bool name_memory(struct text *text, struct trace *trace, struct stretch stretch)
     add_position(text, rows_integer(&rows, 1), stretch.size_bytes, rows_integer(&rows, 2) == 1);
     rows_close(&rows);
     return true;
+}
+
+static int64_t extend_sign(int64_t bits, int64_t size_bytes)
+{
+    switch (size_bytes) {
+    case 1:
+        return (int8_t)bits;
+    case 2:
+        return (int16_t)bits;
+    case 4:
+        return (int32_t)bits;
+    default:
+        return bits;
+    }
+}
+
+void name_value(struct text *text, struct trace *trace, int64_t op, int64_t bits,
+                int64_t size_bytes)
+{
+    struct rows rows =
+        TRACE_SELECT(trace, "SELECT (SELECT detail FROM ops WHERE id = ?), " IS_C_PROGRAM, op);
+    if (!rows_next(&rows))
+        return;
+    const char *function = rows_text(&rows, 0);
+    union {
+        uint64_t bits;
+        double number;
+    } wide = {(uint64_t)bits};
+    union {
+        uint32_t bits;
+        float number;
+    } narrow = {(uint32_t)bits};
+    bool is_unsigned = strstr(function, "_uint") || strstr(function, "_ulong") ||
+                       strstr(function, "_ushort") || strstr(function, "_uchar");
+    bool is_integer =
+        strstr(function, "_long") || strstr(function, "_int") || rows_integer(&rows, 1) == 0;
+    int64_t number = extend_sign(bits, size_bytes);
+    if (strstr(function, "_double_") && size_bytes == sizeof(double))
+        text_format(text, "%g", wide.number);
+    else if (strstr(function, "_float_") && size_bytes == sizeof(float))
+        text_format(text, "%g", narrow.number);
+    else if (is_unsigned && size_bytes > 0 && size_bytes <= WORD_BYTES)
+        text_format(text, "%" PRIu64, wide.bits & UINT64_MAX >> (64 - 8 * size_bytes));
+    else if (!is_integer && (number > HUGE_NUMBER || number < -HUGE_NUMBER))
+        text_format(text, "%#" PRIx64, wide.bits);
+    else
+        text_format(text, "%" PRId64, number);
+    rows_close(&rows);
+}
+
+/* "fetch_add", also from shmem_int_atomic_fetch_add; "fadd" from shmem_int_fadd. */
+static const char *atomic_operation(const char *detail)
+{
+    const char *modern = strstr(detail, "_atomic_");
+    if (modern)
+        return modern + strlen("_atomic_");
+    return strncmp(detail, "shmem_", strlen("shmem_")) == 0 ? strrchr(detail, '_') + 1 : detail;
 }
 
 void name_call(struct text *text, struct trace *trace, int64_t op)
@@ -115,7 +175,7 @@ void name_call(struct text *text, struct trace *trace, int64_t op)
     };
     struct rows rows = TRACE_SELECT(
         trace,
-        "SELECT kind, iif(kind = 'atomic' AND detail NOT LIKE 'shmem%', detail, ''), symbol, peer,"
+        "SELECT kind, iif(kind = 'atomic', detail, ''), symbol, peer,"
         " segment, address - (SELECT base FROM segments WHERE pe = o.pe AND segment = o.segment),"
         " bytes, start_ns, iif(kind LIKE 'put%' AND bytes <= 8, value, NULL), context"
         " FROM ops o WHERE id = ?",
@@ -125,7 +185,7 @@ void name_call(struct text *text, struct trace *trace, int64_t op)
     text_add_printable(text, rows_text(&rows, KIND));
     if (*rows_text(&rows, DETAIL)) {
         text_add(text, " ");
-        text_add_printable(text, rows_text(&rows, DETAIL));
+        text_add_printable(text, atomic_operation(rows_text(&rows, DETAIL)));
     }
     if (*rows_text(&rows, SYMBOL) || !rows_is_null(&rows, PEER))
         text_add(text, " ");
@@ -135,8 +195,10 @@ void name_call(struct text *text, struct trace *trace, int64_t op)
         text_add_printable(text, rows_text(&rows, SYMBOL));
     if (!rows_is_null(&rows, PEER))
         text_format(text, "@%" PRId64, rows_integer(&rows, PEER));
-    if (!rows_is_null(&rows, SENT))
-        text_format(text, " = %" PRId64, rows_integer(&rows, SENT));
+    if (!rows_is_null(&rows, SENT)) {
+        text_add(text, " = ");
+        name_value(text, trace, op, rows_integer(&rows, SENT), operand.size_bytes);
+    }
     if (rows_integer(&rows, CONTEXT) > 0)
         text_format(text, " via context %" PRId64, rows_integer(&rows, CONTEXT));
     rows_close(&rows);

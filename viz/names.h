@@ -21,6 +21,13 @@ struct stretch {
 /* "data[2..3]" in a scenario, "data+16" in C. False, adding nothing, if no object is there. */
 bool name_memory(struct text *text, struct trace *trace, struct stretch stretch);
 
+/*
+ * A value of up to 8 bytes that a call moved, read as the type in the name of its C function.
+ * `op` is negative for a plain store. In C, a huge value of unknown type is given as its bits.
+ */
+void name_value(struct text *text, struct trace *trace, int64_t op, int64_t bits,
+                int64_t size_bytes);
+
 /* "put data[0]@1 = 42" */
 void name_call(struct text *text, struct trace *trace, int64_t op);
 

@@ -97,6 +97,27 @@ static void shows_what_each_transport_does(void **state)
     assert_contains(VIZ(), "stalls: no free slot");
 }
 
+static void shows_the_values_of_a_c_program_by_their_types(void **state)
+{
+    (void)state;
+    write_file("test.c", "#include <shmem.h>\n"
+                         "double d[4]; int i; unsigned u;\n"
+                         "int main(void) {\n"
+                         "  shmem_init();\n"
+                         "  if (shmem_my_pe() == 0) {\n"
+                         "    shmem_double_p(&d[2], 1.5, 1);\n"
+                         "    shmem_uint_p(&u, 4000000000U, 1);\n"
+                         "    shmem_int_p(&i, -3, 1);\n"
+                         "    shmem_quiet();\n"
+                         "    shmem_int_atomic_fetch_add(&i, 1, 1);\n"
+                         "  }\n"
+                         "  shmem_finalize();\n"
+                         "}\n");
+    assert_status(PGASIM("run", "test.c"), 0);
+    ASSERT_IN_ORDER(VIZ(), "put d+16@1 = 1.5", "put u@1 = 4000000000", "put i@1 = -3",
+                    "PE 1: d+16 = 1.5", "atomic fetch_add i@1", "PE 1: i = -2", "got -3 after");
+}
+
 static void filters_by_pe_time_and_kind(void **state)
 {
     (void)state;
@@ -225,6 +246,7 @@ int main(void)
         FOLDER_TEST(folds_start_up_unless_it_matters),
         FOLDER_TEST(shows_a_busy_target_and_a_lost_message),
         FOLDER_TEST(shows_what_each_transport_does),
+        FOLDER_TEST(shows_the_values_of_a_c_program_by_their_types),
         FOLDER_TEST(filters_by_pe_time_and_kind),
         FOLDER_TEST(a_long_run_says_how_to_see_the_rest),
         FOLDER_TEST(parts_add_up_to_the_whole),

@@ -57,6 +57,7 @@ static bool describe_op(const struct selection *selection, const struct rows *ro
         END_SEQ = COLUMN_OWN,
         END_NS,
         FETCHED,
+        BYTES,
         LINE,
         IS_HIT
     };
@@ -76,11 +77,14 @@ static bool describe_op(const struct selection *selection, const struct rows *ro
     struct text outcome = {0};
     bool took_time = item->at[PHASE_END].seq != NEVER && duration_ns(item, PHASE_END) > 0;
     item->fetches = !rows_is_null(row, FETCHED) && item->at[PHASE_END].seq != NEVER;
-    if (item->fetches)
-        text_format(&outcome, "got %" PRId64 "%s", rows_integer(row, FETCHED),
-                    took_time ? " after " : "");
-    else if (took_time)
+    if (item->fetches) {
+        text_add(&outcome, "got ");
+        name_value(&outcome, selection->trace, item->id, rows_integer(row, FETCHED),
+                   rows_integer(row, BYTES));
+        text_add(&outcome, took_time ? " after " : "");
+    } else if (took_time) {
         text_format(&outcome, "%s took ", rows_text(row, COLUMN_WORD));
+    }
     if (took_time)
         text_add(&outcome, format_time(duration_ns(item, PHASE_END)).text);
     item->words[PHASE_END] = take(&outcome);
@@ -291,10 +295,13 @@ static bool describe_store(const struct selection *selection, const struct rows 
         name_segment(words, selection->trace, item->pe, stretch.segment);
         text_format(words, "+%#" PRIx64, (uint64_t)stretch.offset);
     }
-    if (stretch.size_bytes > 8)
+    if (stretch.size_bytes > 8) {
         text_format(words, " gets %s", format_size((uint64_t)stretch.size_bytes).text);
-    else
-        text_format(words, " = %" PRId64, rows_integer(row, VALUE));
+    } else {
+        text_add(words, " = ");
+        name_value(words, selection->trace, rows_integer(row, COLUMN_OP), rows_integer(row, VALUE),
+                   stretch.size_bytes);
+    }
     return true;
 }
 
@@ -344,16 +351,17 @@ static bool describe_finding(const struct selection *selection, const struct row
 #define DST_THREAD THREAD_ON("dst")
 #define TIME_THREAD_OP "time_ns, " THREAD_ON("pe") ", op"
 
-#define FETCHES                                                                                \
-    "(kind IN ('get', 'wait') OR kind = 'atomic' AND detail NOT LIKE '%nbi' AND (detail LIKE " \
-    "'%fetch%' OR detail LIKE '%swap%'))"
+#define FETCHES                                                                  \
+    "(kind IN ('get', 'wait') OR kind = 'atomic' AND detail NOT LIKE '%nbi' AND" \
+    " (detail LIKE '%fetch%' OR detail LIKE '%swap%' OR substr(detail, -4) IN ('fadd', 'finc')))"
 #define DROPPED "id IN (SELECT message FROM faults WHERE kind = 'drop')"
 #define TO_THE_DEAD "dst IN (SELECT pe FROM faults WHERE kind = 'crash')"
 
 const struct source sources[ITEM_KIND_COUNT] = {
     [ITEM_OP] = {"op", "op", "ops", .word = "kind",
-                 .columns = "start_ns, thread, id, end_seq, end_ns,"
-                            " iif(bytes <= 8 AND " FETCHES ", value, NULL), line, key = 'hit'",
+                 .columns =
+                     "start_ns, thread, id, end_seq, end_ns,"
+                     " iif(bytes <= 8 AND " FETCHES ", value, NULL), bytes, line, key = 'hit'",
                  .last_seq = "end_seq", .foldable = "iif(t.kind = 'init', t.id, NULL)",
                  .describe = describe_op},
     [ITEM_MESSAGE] = {"message", "message", "messages", .word = "kind",
