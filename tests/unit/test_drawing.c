@@ -78,8 +78,9 @@ static void plots_name_their_axes_and_series(void **state)
                         .panel_count = 3,
                         .panels = panels};
     const char *shown = draw(&plot);
-    const char *const expected[] = {plot.title, "eager", "lazy", "pes (log scale)", "\nTime\n",
-                                    "4 us", "Key bytes (log scale)", "\n1 KiB\n"};
+    const char *const expected[] = {
+        plot.title, "eager", "lazy", "pes (log scale)", "\nTime\n", "4 us", "Key bytes (log scale)",
+        "\n1 KiB\n"};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
         assert_contains(shown, expected[i]);
 
@@ -91,7 +92,10 @@ static void plots_name_their_axes_and_series(void **state)
 static void finds_exactly_the_cycles(void **state)
 {
     (void)state;
-    enum { NODES = 7, MAX_ARCS = 12 };
+    enum {
+        NODES = 7,
+        MAX_ARCS = 12
+    };
     for (uint64_t seed = 1; seed <= 500; seed++) {
         struct arc arcs[MAX_ARCS];
         bool reaches[NODES][NODES] = {{false}};
