@@ -138,7 +138,8 @@ void host_timer_stop(struct host *host, struct timer *timer);
 /* A ledger counts work that is under way. Starts zeroed. */
 struct ledger {
     uint64_t opened, outstanding;
-    void *waiters, *history; /* the host's */
+    uint64_t awaited; /* these three are the host's */
+    void *waiters, *history;
 };
 
 static inline uint64_t ledger_open(struct ledger *ledger)

@@ -67,6 +67,7 @@ struct message {
     /* Filled in by the host. */
     uint64_t id;
     struct origin origin;
+    bool is_duplicate;
 };
 
 struct message_queue {

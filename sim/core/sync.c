@@ -67,16 +67,17 @@ void host_ledger_wait(struct host *host, struct ledger *ledger, struct wait why)
     struct waiter waiter = {NULL, host_task(host), ledger->opened, ledger->outstanding};
     if (waiter.missing > 0)
         enqueue(&ledger->waiters, &waiter);
-    if (waiter.missing > 0 || (world->chooser && waiter.before > 0))
+    if (waiter.missing > 0 || (world->chooser && waiter.before > ledger->awaited))
         task_wait(waiter.task, why, waiter.missing == 0);
 
-    if (!world->recording)
-        return;
     for (const struct closing *closing = ledger->history; closing; closing = closing->earlier)
         if (closing->ticket < waiter.before)
             step_add_cause(world, closing->step);
-    if (host->task_count == 1)
-        ledger->history = NULL; /* whoever waits next comes after this step anyway */
+    /* With one thread, whoever waits next comes after this step anyway. */
+    if (host->task_count == 1) {
+        ledger->awaited = waiter.before;
+        ledger->history = NULL;
+    }
 }
 
 /* ---- Mutexes and conditions ---- */

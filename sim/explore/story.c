@@ -109,8 +109,6 @@ static void hear_fault(struct story *story, const struct event *event)
     else if (kind == FAULT_CRASH || kind == FAULT_TIMEOUT)
         text_add(new_row(story, event->pe, 0),
                  kind == FAULT_CRASH ? "crashes (fault)" : "times out early (fault)");
-    else if (kind == FAULT_DUPLICATE)
-        text_add(new_row(story, event->pe, 0), "has its message duplicated (fault)");
     else if (kind == FAULT_CORRUPT)
         add_detail(story, "which is corrupted (fault)");
 }
@@ -129,6 +127,9 @@ static void hear_message(struct story *story, const struct event *event)
         struct text *row = new_row(story, message->dst, 0);
         text_add(row, "gets ");
         add_message(row, story->job, message);
+    } else if (message->is_duplicate) {
+        text_format(new_row(story, message->src, 0), "has its %s to PE %d duplicated (fault)",
+                    words_message(message->kind), message->dst);
     } else if (message->channel == CHANNEL_OOB) {
         if (message->kind == MESSAGE_RKEY_REQ)
             statement_row(story, event);

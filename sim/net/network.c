@@ -96,6 +96,7 @@ static void duplicate(struct world *world, const struct envelope *original, int 
         copy->message.payload = copy->room;
     copy->epoch += copy->message.channel != CHANNEL_RDMA;
     copy->refused = false;
+    copy->message.is_duplicate = true;
     announce(world, copy);
     fault_tell(world, FAULT_DUPLICATE, fault_line, &copy->message);
     lane_hold(world, copy);

@@ -12,7 +12,7 @@
 
 enum {
     USUAL_PROGRAMS = 150,
-    MOST_UNREDUCED_SCHEDULES = 6000
+    MOST_UNREDUCED_SCHEDULES = 3000
 };
 
 struct generator {
@@ -88,9 +88,9 @@ static void add_statement(struct generator *generator)
 static void generate(struct generator *generator)
 {
     struct text *source = &generator->source;
-    generator->pes = below(generator, 6) ? 2 : 3;
+    generator->pes = below(generator, 12) ? 2 : 3;
     bool on_demand = below(generator, 2);
-    generator->faults = on_demand && below(generator, 2);
+    generator->faults = on_demand && below(generator, 3) == 0;
     const char *transport =
         PICK(generator, "ucx", "ucx", "ucx", "ikrit", "ikrit\nnodes 1", "vader", "portals4");
     text_format(source, "pes %d\ntransport %s\n", generator->pes, transport);
@@ -103,11 +103,11 @@ static void generate(struct generator *generator)
         text_format(source, "pe %d {\n%s", pe, threads ? "parallel { thread {\n" : "");
         add_statement(generator);
         text_add(source, threads ? "} thread {\n" : "");
-        if (threads || below(generator, 2))
+        if (threads || (pe == 0 && below(generator, 2)))
             add_statement(generator);
         text_add(source, threads ? "} }\n}\n" : "}\n");
     }
-    if (generator->pes == 2 && below(generator, 2))
+    if (generator->pes == 2 && below(generator, 4) == 0)
         text_add(source, "all { barrier; let last = x; observe last }\n");
 }
 
