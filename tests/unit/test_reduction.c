@@ -12,13 +12,16 @@
 
 enum {
     USUAL_PROGRAMS = 150,
-    MOST_UNREDUCED_SCHEDULES = 3000
+    MOST_REDUCED_SCHEDULES = 8,
+    MOST_UNREDUCED_SCHEDULES = 2500,
+    SAMPLES = 300
 };
 
 struct generator {
     uint64_t seed;
     struct text source;
     int pes, variables;
+    bool is_large;
     uint64_t faults;
 };
 
@@ -88,7 +91,8 @@ static void add_statement(struct generator *generator)
 static void generate(struct generator *generator)
 {
     struct text *source = &generator->source;
-    generator->pes = below(generator, 12) ? 2 : 3;
+    generator->is_large = below(generator, 3) == 0;
+    generator->pes = generator->is_large && below(generator, 2) ? 3 : 2;
     bool on_demand = below(generator, 2);
     generator->faults = on_demand && below(generator, 3) == 0;
     const char *transport =
@@ -98,16 +102,16 @@ static void generate(struct generator *generator)
                 PICK(generator, "classic", "hardened\nkey-retries 1"));
     text_format(source, "progress %s\nheap x\n", PICK(generator, "manual", "manual", "async"));
     text_format(source, "%s y\nprivate b\n", PICK(generator, "heap", "static"));
-    for (int pe = 0; pe < 2; pe++) {
+    for (int pe = 0; pe < generator->pes; pe++) {
         bool threads = pe == 0 && below(generator, 3) == 0;
         text_format(source, "pe %d {\n%s", pe, threads ? "parallel { thread {\n" : "");
         add_statement(generator);
         text_add(source, threads ? "} thread {\n" : "");
-        if (threads || (pe == 0 && below(generator, 2)))
+        for (int more = threads + generator->is_large; more > 0; more--)
             add_statement(generator);
         text_add(source, threads ? "} }\n}\n" : "}\n");
     }
-    if (generator->pes == 2 && below(generator, 4) == 0)
+    if (below(generator, 4) == 0)
         text_add(source, "all { barrier; let last = x; observe last }\n");
 }
 
@@ -156,8 +160,19 @@ static void check_replay(struct job *job, const struct explore_result *result, c
     simulator_destroy(simulator);
 }
 
-/* Returns whether the unreduced search was small enough to finish. */
-static bool compare_searches(const struct generator *generator, uint64_t most_schedules)
+static bool has_all_lines(const char *whole, const char *part)
+{
+    for (size_t length; *part; part += length) {
+        length = strcspn(part, "\n") + 1;
+        if (!strstr(formatted("\n%s", whole), formatted("\n%.*s", (int)length, part)) && length > 1)
+            return false;
+    }
+    return true;
+}
+
+/* Where trying every order is too much, a sample must at least show nothing new. Returns which it
+ * was. */
+static bool compare_searches(const struct generator *generator)
 {
     const char *source = text_string(&generator->source);
     struct problem problem = {0};
@@ -167,28 +182,34 @@ static bool compare_searches(const struct generator *generator, uint64_t most_sc
         fail_msg("%s", problem.message);
         return false;
     }
-    struct explore_options options = {.faults = generator->faults,
-                                      .max_schedules = most_schedules,
-                                      .unreduced = true,
-                                      .keep_going = true,
-                                      .engine = ENGINE_FIBERS};
-    struct explore_result all;
+    struct explore_options options = {
+        .faults = generator->faults, .keep_going = true, .engine = ENGINE_FIBERS};
     struct explore_result reduced;
-    assert_true(explore(&scenario->job, &options, &all, &problem));
-    options.unreduced = false;
     assert_true(explore(&scenario->job, &options, &reduced, &problem));
-
-    bool finished = all.gap == GAP_NONE;
-    if (finished && (reduced.gap != GAP_NONE || strcmp(summarize(&all), summarize(&reduced)) != 0))
-        fail_msg("with %" PRIu64
-                 " faults:\n%s\nevery order gives:\n%s\nbut the reduced search:\n%s",
-                 generator->faults, source, summarize(&all), summarize(&reduced));
+    assert_int_equal(reduced.gap, GAP_NONE);
     if (reduced.replay)
         check_replay(&scenario->job, &reduced, source);
-    explore_result_free(&all);
+
+    struct explore_result other = {.gap = GAP_MAX_SCHEDULES};
+    options.unreduced = true;
+    options.max_schedules = MOST_UNREDUCED_SCHEDULES;
+    if (reduced.schedules < MOST_REDUCED_SCHEDULES)
+        assert_true(explore(&scenario->job, &options, &other, &problem));
+    bool exact = other.gap == GAP_NONE;
+    if (!exact) {
+        explore_result_free(&other);
+        options.random = SAMPLES;
+        assert_true(explore(&scenario->job, &options, &other, &problem));
+    }
+    const char *found = summarize(&reduced);
+    const char *expected = summarize(&other);
+    if (exact ? strcmp(found, expected) != 0 : !has_all_lines(found, expected))
+        fail_msg("with %" PRIu64 " faults:\n%s\nthe reduced search gives:\n%s\nbut the other:\n%s",
+                 generator->faults, source, found, expected);
+    explore_result_free(&other);
     explore_result_free(&reduced);
     scenario_free(scenario);
-    return finished;
+    return exact;
 }
 
 static void reduction_loses_no_outcome_and_no_finding(void **state)
@@ -200,12 +221,11 @@ static void reduction_loses_no_outcome_and_no_finding(void **state)
     for (uint64_t number = 0; number < count; number++) {
         struct generator generator = {.seed = number << 32};
         generate(&generator);
-        compared +=
-            compare_searches(&generator, (wanted ? 10 : 1) * (uint64_t)MOST_UNREDUCED_SCHEDULES);
+        compared += compare_searches(&generator);
         text_free(&generator.source);
     }
-    print_message("compared %" PRIu64 " of %" PRIu64 " programs\n", compared, count);
-    assert_true(2 * compared > count);
+    print_message("%" PRIu64 " of %" PRIu64 " programs were compared exactly\n", compared, count);
+    assert_true(4 * compared > count);
 }
 
 int main(void)
