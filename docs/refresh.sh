@@ -11,6 +11,7 @@
 #   ```console quiet      Quotes nothing, for output that depends on the machine.
 #   ```console error      Accepts exit statuses 2 and 3 as well.
 #   ```LANG file=PATH     The block's text is that file's.
+#     ... until=WORD      It stops before the first paragraph with a line that starts with WORD.
 #   ```LANG save=NAME     The block's text is saved as NAME, for later commands.
 #   ![...](DIR/NAME.svg)  Is what a command of the page drew with "-o NAME.svg", if one did.
 #   [`name()`](FILE)      FILE must define that function. Every other relative link must exist.
@@ -85,12 +86,23 @@ run_console_block() {
     done <"$work/block"
 }
 
+quote_file() {
+    if [[ ! -f $sandbox/$1 ]]; then
+        complain "cannot quote $1"
+    elif [[ $2 =~ \ until=([^ ]+) ]]; then
+        awk -v RS= -v word="${BASH_REMATCH[1]}" \
+            'index("\n" $0, "\n" word) { exit } { print (NR > 1 ? "\n" : "") $0 }' "$sandbox/$1"
+    else
+        cat "$sandbox/$1"
+    fi
+}
+
 print_block() {
     local options=$1
     if [[ $options == console* ]]; then
         run_console_block "$options"
     elif [[ $options =~ \ file=([^ ]+) ]]; then
-        cat "$sandbox/${BASH_REMATCH[1]}" || complain "cannot quote ${BASH_REMATCH[1]}"
+        quote_file "${BASH_REMATCH[1]}" "$options"
     else
         if [[ $options =~ \ save=([^ ]+) ]]; then cp "$work/block" "$sandbox/${BASH_REMATCH[1]}"; fi
         cat "$work/block"

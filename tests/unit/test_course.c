@@ -97,6 +97,15 @@ static void a_copy_never_overwrites(void **state)
     assert_status(PGASIM("lessons", "cache", "-o", "no/such/place.scn"), 3);
 }
 
+/* `make docs` would quote whichever call has the number that a page asks for. */
+static void pages_explain_the_call_that_they_mean(void **state)
+{
+    (void)state;
+    assert_contains(read_file(source_path("docs/course/first-key.md")), ", get data[0]@1 on PE 0 (line 15)");
+    assert_contains(read_file(source_path("docs/course/busy-target.md")), "took 13.000 us");
+    assert_contains(read_file(source_path("docs/explain.md")), "took 13.000 us");
+}
+
 static struct ran refresh(const char *mode)
 {
     return run_program(NULL, (const char *const[]){"bash", source_path("docs/refresh.sh"), mode,
@@ -136,6 +145,7 @@ int main(void)
         FOLDER_TEST(shortcuts_earn_nothing),
         FOLDER_TEST(every_lesson_is_listed_and_copied),
         FOLDER_TEST(a_copy_never_overwrites),
+        FOLDER_TEST(pages_explain_the_call_that_they_mean),
         FOLDER_TEST(stale_docs_are_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
