@@ -101,7 +101,8 @@ static void a_copy_never_overwrites(void **state)
 static void pages_explain_the_call_that_they_mean(void **state)
 {
     (void)state;
-    assert_contains(read_file(source_path("docs/course/first-key.md")), ", get data[0]@1 on PE 0 (line 15)");
+    assert_contains(read_file(source_path("docs/course/first-key.md")),
+                    ", get data[0]@1 on PE 0 (line 15)");
     assert_contains(read_file(source_path("docs/course/busy-target.md")), "took 13.000 us");
     assert_contains(read_file(source_path("docs/explain.md")), "took 13.000 us");
 }
@@ -141,12 +142,9 @@ static void stale_docs_are_found(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FOLDER_TEST(exercises_fail_and_solutions_pass),
-        FOLDER_TEST(shortcuts_earn_nothing),
-        FOLDER_TEST(every_lesson_is_listed_and_copied),
-        FOLDER_TEST(a_copy_never_overwrites),
-        FOLDER_TEST(pages_explain_the_call_that_they_mean),
-        FOLDER_TEST(stale_docs_are_found),
+        FOLDER_TEST(exercises_fail_and_solutions_pass),     FOLDER_TEST(shortcuts_earn_nothing),
+        FOLDER_TEST(every_lesson_is_listed_and_copied),     FOLDER_TEST(a_copy_never_overwrites),
+        FOLDER_TEST(pages_explain_the_call_that_they_mean), FOLDER_TEST(stale_docs_are_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "tests/support/harness.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -205,14 +205,54 @@ static void keeps_hostile_text_as_text(void **state)
     assert_contains(story, "prints: %n\\x07");
 }
 
+static void alter_trace(const char *sql)
+{
+    sqlite3 *database;
+    assert_int_equal(sqlite3_open("test.db", &database), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(database, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(database);
+}
+
+static void survives_nonsense_in_a_trace(void **state)
+{
+    (void)state;
+    const char *const columns[] = {
+        "ops SET pe",         "ops SET start_ns",       "ops SET end_ns",
+        "ops SET address",    "ops SET remote_address", "ops SET kind",
+        "messages SET op",    "messages SET dst",       "messages SET handled_ns",
+        "waits SET start_ns", "waits SET end_ns",       "keys SET segment",
+        "stores SET offset",  "stores SET seq",         "segments SET base"};
+    const char *const values[] = {"NULL", "9223372036854775807", "-9223372036854775807"};
+    RUN_LESSON("first-key");
+    SHELL("cp test.db whole.db");
+    for (size_t i = 0; i < 3 * sizeof columns / sizeof *columns; i++) {
+        SHELL("cp whole.db test.db");
+        alter_trace(formatted("UPDATE %s = %s", columns[i / 3], values[i % 3]));
+        int status = PGASIM("explain", "test.db").status;
+        assert_true(status == 0 || status == 2);
+        status = PGASIM("explain", "test.db", "--op", "5").status;
+        assert_true(status == 0 || status == 2);
+    }
+}
+
+static void tells_a_c_program(void **state)
+{
+    (void)state;
+    write_file("test.c", "#include <shmem.h>\nint x[4];\nint main(void)\n{\n    shmem_init();\n"
+                         "    if (shmem_my_pe() == 0)\n        shmem_int_p(&x[2], -7, 1);\n"
+                         "    shmem_finalize();\n}\n");
+    assert_status(PGASIM("run", "test.c", "--set", "exchange=on-demand"), 0);
+    assert_contains(STORY(), "x+8@1 = -7 (line 7,");
+    assert_contains(STORY(), "asks for the key to PE 1's static segment");
+    assert_contains(STORY(), "On PE 1, x+8 is now -7.");
+}
+
 static void says_that_a_run_was_interrupted(void **state)
 {
     (void)state;
     RUN_LESSON("first-key");
-    assert_status(
-        SHELL("sqlite3 test.db \"UPDATE run SET value = 'interrupted' WHERE key = 'status';"
-              " UPDATE ops SET end_ns = NULL, end_seq = NULL WHERE kind = 'finalize'\""),
-        0);
+    alter_trace("UPDATE run SET value = 'interrupted' WHERE key = 'status';"
+                "UPDATE ops SET end_ns = NULL, end_seq = NULL WHERE kind = 'finalize'");
     assert_contains(STORY(), "The run was interrupted here");
     assert_contains(explain_first("finalize"), "never returned");
 }
@@ -241,6 +281,8 @@ int main(void)
         FOLDER_TEST(parts_add_up_on_every_transport),
         FOLDER_TEST(shortens_a_long_run_but_keeps_its_finding),
         FOLDER_TEST(keeps_hostile_text_as_text),
+        FOLDER_TEST(survives_nonsense_in_a_trace),
+        FOLDER_TEST(tells_a_c_program),
         FOLDER_TEST(says_that_a_run_was_interrupted),
         FOLDER_TEST(rejects_bad_requests),
     };
