@@ -24,7 +24,9 @@ const mishaps = [];
 function findChromium() {
     const candidates = (process.env.PATH ?? "")
         .split(delimiter)
-        .flatMap((place) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(place, name)));
+        .flatMap((place) =>
+            ["chromium", "chromium-browser", "google-chrome"].map((name) => join(place, name)),
+        );
     const found = process.env.CHROMIUM ?? candidates.find(existsSync);
     assert.ok(found, "there is no chromium on the PATH; install it, or set CHROMIUM");
     return found;
@@ -57,7 +59,10 @@ after(async () => {
 async function open(scenario, ...options) {
     writeFileSync(join(folder, "run.scn"), scenario);
     execFileSync(pgasim, ["run", "run.scn", "--engine", "fibers"], { cwd: folder, stdio: "pipe" });
-    execFileSync(pgasim, ["viz", "run.db", "-o", "run.html", ...options], { cwd: folder, stdio: "pipe" });
+    execFileSync(pgasim, ["viz", "run.db", "-o", "run.html", ...options], {
+        cwd: folder,
+        stdio: "pipe",
+    });
     await page.goto("about:blank");
     await page.goto(pathToFileURL(join(folder, "run.html")).href);
 }
@@ -94,7 +99,7 @@ test("every panel follows the step", async () => {
     assert.match(await textOf("#note"), /must ask first/);
 
     await stepTo("unpacks the key");
-    assert.match(await textOf('[data-pe="0"] .entry.changed'), /0xff000000 25-byte key/);
+    assert.match(await textOf('[data-pe="0"] .entry.changed'), /0xff000000, key of 25 B/);
     assert.equal(await textOf("#time"), "4.000 us");
     await page.click("#back");
     assert.match(await textOf('[data-pe="0"] .entry'), /all zero/);
@@ -104,7 +109,10 @@ test("every panel follows the step", async () => {
 
 test("a click on a key message shows its bytes", async () => {
     await open(lesson("on-demand"));
-    await page.locator("#timeline .graph text", { hasText: /RKEY_RESP/i }).first().click();
+    await page
+        .locator("#timeline .graph text", { hasText: /RKEY_RESP/i })
+        .first()
+        .click();
     assert.equal(await textOf("#bytes-title"), "RKEY_RESP from PE 1 to PE 0, 68 bytes");
     assert.equal((await textOf("#bytes .strip")).trim().split(" ").length, 68);
     assert.match(await textOf("#bytes tr.field"), /va_base.*00 00 00 00 ff 00 00 000xff000000/);
@@ -135,11 +143,21 @@ test("a link, the scrubber and the play button choose the step", async () => {
 test("the page fits a projector and a laptop", async () => {
     await open(lesson("two-threads"));
     await stepTo("unpacks the key");
-    for (const [width, height] of [[1920, 1080], [1024, 768], [1366, 768]]) {
+    for (const [width, height] of [
+        [1920, 1080],
+        [1024, 768],
+        [1366, 768],
+    ]) {
         await page.setViewportSize({ width, height });
         for (const selector of ["#timeline", "#source", "#pes", "#states", "#sentence", "#speed"]) {
             const box = await page.locator(selector).boundingBox();
-            assert.ok(box && box.height > 10 && box.x + box.width <= width && box.y + box.height <= height, selector);
+            assert.ok(
+                box &&
+                    box.height > 10 &&
+                    box.x + box.width <= width &&
+                    box.y + box.height <= height,
+                selector,
+            );
         }
         await page.screenshot({ path: join(screenshots, `player-${width}x${height}.png`) });
     }
@@ -160,7 +178,8 @@ test("hostile text stays text", async () => {
 });
 
 test("a long run keeps only a small part of itself in the page", async () => {
-    const ring = "pes 4\nheap x\nall { for i in 1..625 { put x@((me + 1) % 4) = i; quiet; get v = x@((me + 1) % 4) } }";
+    const ring =
+        "pes 4\nheap x\nall { for i in 1..625 { put x@((me + 1) % 4) = i; quiet; get v = x@((me + 1) % 4) } }";
     await open(`${ring}\nexpect sql "SELECT count(*) FROM messages" > 10000`);
     const last = Number(await page.getAttribute("#scrubber", "max"));
     for (const step of [last >> 1, last - 1, 5]) {
@@ -173,7 +192,7 @@ test("a long run keeps only a small part of itself in the page", async () => {
 
 test("a later part of a run knows what came before it", async () => {
     await open(lesson("first-key"), "--from", "7us");
-    assert.match(await textOf('[data-pe="0"] .entry'), /25-byte key/);
+    assert.match(await textOf('[data-pe="0"] .entry'), /key of 25 B/);
     assert.match(await textOf('[data-pe="1"] .cell'), /^101 /);
     await open(lesson("first-key"), "--from", "1s");
     assert.match(await textOf("#sentence"), /Nothing happens/);

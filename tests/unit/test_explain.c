@@ -238,13 +238,15 @@ static void survives_nonsense_in_a_trace(void **state)
 static void tells_a_c_program(void **state)
 {
     (void)state;
-    write_file("test.c", "#include <shmem.h>\nint x[4];\nint main(void)\n{\n    shmem_init();\n"
-                         "    if (shmem_my_pe() == 0)\n        shmem_int_p(&x[2], -7, 1);\n"
-                         "    shmem_finalize();\n}\n");
+    write_file("test.c",
+               "#include <shmem.h>\nint x[4];\ndouble d;\nint main(void)\n{\n    shmem_init();\n"
+               "    if (shmem_my_pe() == 0)\n        shmem_int_p(&x[2], -7, 1);\n"
+               "    shmem_double_p(&d, 2.5, shmem_my_pe());\n    shmem_finalize();\n}\n");
     assert_status(PGASIM("run", "test.c", "--set", "exchange=on-demand"), 0);
-    assert_contains(STORY(), "x+8@1 = -7 (line 7,");
+    assert_contains(STORY(), "x+8@1 = -7 (shmem_int_p, line 8,");
     assert_contains(STORY(), "asks for the key to PE 1's static segment");
     assert_contains(STORY(), "On PE 1, x+8 is now -7.");
+    assert_contains(STORY(), "d is now 2.5.");
 }
 
 static void says_that_a_run_was_interrupted(void **state)

@@ -41,12 +41,12 @@ void tell_call_begin(struct teller *teller, const struct call_row *call)
     }
     say(teller, " calls ");
     say_call(teller, call);
+    say(teller, " (");
+    if (strncmp(call->detail, "shmem", strlen("shmem")) == 0)
+        say(teller, "%s, ", call->detail);
     if (call->line > 0)
-        say(teller, " (line %" PRId64 ", op %" PRId64 ").", call->line, call->id);
-    else
-        say(teller, " (op %" PRId64 ").", call->id);
-    if (call->context > 0)
-        say(teller, " It uses context %" PRId64 ".", call->context);
+        say(teller, "line %" PRId64 ", ", call->line);
+    say(teller, "op %" PRId64 ").", call->id);
     say_look_up(teller, call);
     say_purpose(teller, call);
 }
@@ -84,8 +84,10 @@ void tell_call_end(struct teller *teller, const struct call_row *call)
     say(teller, "'s ");
     say_call(teller, call);
     say(teller, " returns");
-    if (fetched)
-        say(teller, " %" PRId64, call->value);
+    if (fetched) {
+        say(teller, " ");
+        name_value(&teller->text, teller->chronicle->trace, call->id, call->value, call->bytes);
+    }
     if (split.total_ns) {
         say(teller, " after %s: ", format_time(split.total_ns).text);
         split_describe(&split, &teller->text);

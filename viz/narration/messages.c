@@ -75,8 +75,10 @@ static void tell_request(struct teller *teller, const struct message_row *messag
 {
     int number, count;
     count_siblings(call, message, &number, &count);
-    bool first = number == 1 && call && call->peer == message->dst;
-    if (first && call->remote_address >= 0) {
+    const struct message_row *first = call ? call->messages : NULL;
+    while (first && first->has_payload)
+        first = first->next;
+    if (first == message && call->peer == message->dst && call->remote_address >= 0) {
         say_translation(teller, call);
         say(teller, " It sends ");
     } else {

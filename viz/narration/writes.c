@@ -22,25 +22,28 @@ static void say_range(struct teller *teller, const struct store_row *store)
         private ? "the runtime's own word" : "memory", (uint64_t)store->offset, store->segment);
 }
 
+static void say_contents(struct teller *teller, const struct store_row *store)
+{
+    if (store->bytes <= 8)
+        name_value(&teller->text, teller->chronicle->trace, store->op, store->value, store->bytes);
+    else
+        say(teller, "%s", format_size((uint64_t)store->bytes).text);
+}
+
 void tell_store(struct teller *teller, const struct store_row *store)
 {
-    bool word = store->bytes <= 8;
     if (store->op <= 0) {
-        if (word)
-            say(teller, "PE %" PRId64 " stores %" PRId64 " in its own ", store->pe, store->value);
-        else
-            say(teller, "PE %" PRId64 " writes %s to its own ", store->pe,
-                format_size((uint64_t)store->bytes).text);
+        say(teller, "PE %" PRId64 " stores ", store->pe);
+        say_contents(teller, store);
+        say(teller, " in its own ");
         say_range(teller, store);
-        say(teller, ".");
-        return;
+    } else {
+        say(teller, "On PE %" PRId64 ", ", store->pe);
+        say_range(teller, store);
+        say(teller, store->bytes <= 8 ? " is now " : " receives ");
+        say_contents(teller, store);
     }
-    say(teller, "On PE %" PRId64 ", ", store->pe);
-    say_range(teller, store);
-    if (word)
-        say(teller, " is now %" PRId64 ".", store->value);
-    else
-        say(teller, " receives %s.", format_size((uint64_t)store->bytes).text);
+    say(teller, ".");
 }
 
 /* The call behind a message, if that changes memory and had not landed at an event. */

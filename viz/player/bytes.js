@@ -45,7 +45,11 @@ export function showBytes(row) {
     if (!message) return;
     const strip = make("p", "strip");
     const titles = ["field", "offset", "bytes", "value", "meaning"];
-    const table = make("table", "", make("tr", "", ...titles.map((title) => make("th", "", title))));
+    const table = make(
+        "table",
+        "",
+        make("tr", "", ...titles.map((title) => make("th", "", title))),
+    );
     for (const field of run.fieldsOf.get(message.id) ?? []) {
         const className = field.name === "count" ? "count" : "field";
         const digits = digitsOf(message.payload, field);

@@ -27,10 +27,10 @@ function keysHeld(pe, seq) {
 function describeKey(key) {
     if (key.event === "publish") return ["all zero: no key"];
     const base = make("code", "", hex(key.base));
-    if (key.event === "attach") return [base, " attached"];
+    if (key.event === "attach") return [base, ", attached"];
     if (key.kind === "shared") return ["shared-memory id"];
-    if (key.event === "computed") return [base, " assumed"];
-    return [base, key.kind === "empty" ? " empty key" : ` ${key.bytes}-byte key`];
+    if (key.event === "computed") return [base, ", assumed"];
+    return [base, key.kind === "empty" ? ", empty key" : `, key of ${key.bytes} B`];
 }
 
 /**
@@ -60,9 +60,14 @@ export function makeRemarkRow(words) {
 export function makeCacheRows(pe, { step, since, until }) {
     const keys = keysHeld(pe, until);
     /** @param {KeyEvent} key */
-    const interest = (key) => 2 * Number(key.seq >= since && since > 0) + Number(key.peer === step.peer);
-    const shown = new Set([...keys].sort((a, b) => interest(b) - interest(a)).slice(0, MAX_KEY_ROWS));
-    const rows = keys.filter((key) => shown.has(key)).map((key) => makeKeyRow(key, key.seq >= since));
+    const interest = (key) =>
+        2 * Number(key.seq >= since && since > 0) + Number(key.peer === step.peer);
+    const shown = new Set(
+        [...keys].sort((a, b) => interest(b) - interest(a)).slice(0, MAX_KEY_ROWS),
+    );
+    const rows = keys
+        .filter((key) => shown.has(key))
+        .map((key) => makeKeyRow(key, key.seq >= since));
     if (!keys.length) return [makeRemarkRow("no key to another PE")];
     const more = keys.length - rows.length + (run.unlistedKeysOf.get(pe)?.[0].count ?? 0);
     return more ? [...rows, makeRemarkRow(`and ${more} more`)] : rows;

@@ -52,13 +52,14 @@ export function parsePicture({ lines, patterns }) {
  * @param {HTMLElement} panel
  * @param {{top: number, bottom: number}} place in the window's coordinates
  * @param {number} margin the share of the panel's height that counts as near
+ * @param {number} above the share of the rest of the panel that then lies above the place
  */
-export function keepInSight(panel, place, margin) {
+export function keepInSight(panel, place, margin, above) {
     const frame = panel.getBoundingClientRect();
     const slack = frame.height * margin;
     if (place.top >= frame.top + slack && place.bottom <= frame.bottom - slack) return;
     const spare = Math.max(0, frame.height - (place.bottom - place.top));
-    panel.scrollTop += place.top - frame.top - spare * 0.35;
+    panel.scrollTop += place.top - frame.top - spare * above;
 }
 
 /**

@@ -36,7 +36,8 @@ function draw() {
     byId("position").textContent = `step ${currentIndex + 1} of ${lastIndex + 1}`;
     byId("position").setAttribute("href", `#step=${currentIndex + 1}`);
     for (const id of ["first", "back"]) byId(id).toggleAttribute("disabled", currentIndex === 0);
-    for (const id of ["forward", "last"]) byId(id).toggleAttribute("disabled", currentIndex === lastIndex);
+    for (const id of ["forward", "last"])
+        byId(id).toggleAttribute("disabled", currentIndex === lastIndex);
 }
 
 /** @param {number} index */
@@ -63,11 +64,14 @@ function pause() {
 function playOn() {
     const readingMs = Math.min(5000, 500 + 22 * run.steps[currentIndex].text.length);
     byId("play").textContent = "Pause";
-    playTimer = setTimeout(() => {
-        show(currentIndex + 1);
-        if (currentIndex < lastIndex) playOn();
-        else pause();
-    }, readingMs / Number(speed.value));
+    playTimer = setTimeout(
+        () => {
+            show(currentIndex + 1);
+            if (currentIndex < lastIndex) playOn();
+            else pause();
+        },
+        readingMs / Number(speed.value),
+    );
 }
 
 function togglePlay() {
@@ -199,10 +203,17 @@ function followAddress() {
 }
 
 function start() {
-    const buttons = { first: "Home", back: "ArrowLeft", play: " ", forward: "ArrowRight", last: "End" };
+    const buttons = {
+        first: "Home",
+        back: "ArrowLeft",
+        play: " ",
+        forward: "ArrowRight",
+        last: "End",
+    };
     for (const [id, key] of Object.entries({ ...buttons, "bytes-button": "b", "help-button": "?" }))
         byId(id).addEventListener("click", () => KEYS[key]?.());
-    for (const panel of panels) panel.querySelector(".zoom")?.addEventListener("click", () => zoom(panel));
+    for (const panel of panels)
+        panel.querySelector(".zoom")?.addEventListener("click", () => zoom(panel));
     for (const dialog of document.querySelectorAll("dialog"))
         dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
     scrubber.max = String(lastIndex + 1);

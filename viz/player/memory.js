@@ -1,7 +1,7 @@
 // One PE's symmetric objects, as rows of a table.
 import { makeRemarkRow } from "./caches.js";
 import { hex, make } from "./dom.js";
-import { countUntil, run, segmentOf } from "./run.js";
+import { countUntil, group, run, segmentOf } from "./run.js";
 
 /**
  * @typedef {import("./run.js").Store} Store
@@ -15,28 +15,38 @@ const WORD_BYTES = 8;
 /** A C program's memory does not start as zero, and its elements need not be words. */
 const isProgram = run.sources.some((source) => source.path.endsWith(".c"));
 
-/** @type {Map<number, Map<NamedObject, Store[]>>} */
-const storesByPlace = new Map();
+const allStores = [...run.storesOf.values()].flat().sort((a, b) => a.seq - b.seq);
+
+/** @type {Map<NamedObject, {size: number, storesOf: Map<number, Store[]>}>} */
+const knownUses = new Map();
 
 /**
- * The stores into each object of a PE, sorted out the first time that the PE is shown.
- * @param {number} pe
+ * Each PE's stores into an object, and the size of its elements as far as those stores tell.
+ * @param {NamedObject} object
  */
-function storesByObject(pe) {
-    const known = storesByPlace.get(pe);
+function useOf(object) {
+    const known = knownUses.get(object);
     if (known) return known;
-    const all = run.storesOf.get(pe) ?? [];
-    /** @param {NamedObject} object */
-    const storesInto = (object) =>
-        all.filter(
-            (store) =>
-                store.segment === object.segment &&
-                store.offset < object.offset + object.bytes &&
-                store.offset + store.bytes > object.offset,
-        );
-    const made = new Map(run.objects.map((object) => [object, storesInto(object)]));
-    storesByPlace.set(pe, made);
-    return made;
+    const stores = allStores.filter(
+        (store) =>
+            store.segment === object.segment &&
+            store.offset < object.offset + object.bytes &&
+            store.offset + store.bytes > object.offset,
+    );
+    const sizes = stores.reduce((bits, store) => bits | store.bytes, WORD_BYTES | object.bytes);
+    const use = { size: sizes & -sizes, storesOf: group(stores, (store) => store.pe) };
+    knownUses.set(object, use);
+    return use;
+}
+
+/**
+ * A trace knows no types, so in C a word that can only be a double is shown as one.
+ * @param {bigint} value
+ */
+function formatValue(value) {
+    const real = new Float64Array(BigInt64Array.of(value).buffer)[0];
+    const isReal = isProgram && Math.abs(real) > 1e-20 && Math.abs(real) < 1e20;
+    return String(isReal ? Number(real.toPrecision(6)) : value);
 }
 
 /**
@@ -53,8 +63,7 @@ function valueAfter(store, offset, size) {
         if (digits?.length !== size) return "?";
         value = BigInt(`0x${digits.reverse().join("")}`);
     }
-    value = BigInt.asIntN(8 * size, value);
-    return value > 1e12 || value < -1e12 ? hex(value) : String(value);
+    return formatValue(BigInt.asIntN(8 * size, value));
 }
 
 /**
@@ -92,21 +101,25 @@ function makeCell(stores, offset, size, { since, until }) {
  * @param {import("./run.js").Moment} moment
  */
 function makeObjectRow(pe, object, stores, moment) {
-    const size = stores.reduce(
-        (least, store) => Math.min(least, store.bytes & -store.bytes || WORD_BYTES),
-        Math.min(WORD_BYTES, object.bytes & -object.bytes || WORD_BYTES),
-    );
+    const { size } = useOf(object);
     const count = Math.floor(object.bytes / size);
     const lastOffset = stores[countUntil(stores, moment.until) - 1]?.offset ?? 0;
-    const first = Math.floor(Math.max(0, lastOffset - object.offset) / size / MAX_CELLS) * MAX_CELLS;
+    const first =
+        Math.floor(Math.max(0, lastOffset - object.offset) / size / MAX_CELLS) * MAX_CELLS;
     const end = Math.min(count, first + MAX_CELLS);
     const cells = [];
-    for (let i = first; i < end; i++) cells.push(makeCell(stores, object.offset + i * size, size, moment));
+    for (let i = first; i < end; i++)
+        cells.push(makeCell(stores, object.offset + i * size, size, moment));
 
     const name = count > MAX_CELLS ? `${object.name}[${first}..${end - 1}]` : object.name;
     const address = hex((segmentOf(pe, object.segment)?.base ?? 0) + object.offset);
     const where = make("code", "remark", ` ${address}`);
-    return make("tr", "object", make("th", "", make("code", "", name)), make("td", "", ...cells, where));
+    return make(
+        "tr",
+        "object",
+        make("th", "", make("code", "", name)),
+        make("td", "", ...cells, where),
+    );
 }
 
 /**
@@ -115,21 +128,23 @@ function makeObjectRow(pe, object, stores, moment) {
  */
 export function makeMemoryRows(pe, moment) {
     const { time_ns, topic } = moment.step;
-    // What a scenario declares is there from the first step on. The runtime's own objects are shown
-    // only if they are used.
-    const declared_ns = topic === "phase" && !isProgram ? run.steps[1]?.time_ns : 0;
-    const live = [...storesByObject(pe)].filter(
-        ([object, stores]) =>
-            object.created_ns <= Math.max(time_ns, declared_ns ?? 0) &&
-            (object.freed_ns === null || object.freed_ns >= time_ns) &&
-            (!object.is_private || stores.length > 0),
-    );
+    // What a scenario declares is there from the first step on. Other objects are shown only if the
+    // run writes to them.
+    const declared_ns = topic === "phase" && !isProgram ? (run.steps[1]?.time_ns ?? 0) : 0;
+    const live = run.objects
+        .filter((object) => object.created_ns <= Math.max(time_ns, declared_ns))
+        .filter((object) => object.freed_ns === null || object.freed_ns >= time_ns)
+        .filter((object) => !(isProgram || object.is_private) || useOf(object).storesOf.size > 0)
+        .map((object) => ({ object, stores: useOf(object).storesOf.get(pe) ?? [] }));
     /** @param {Store[]} stores */
     const recency = (stores) => stores[countUntil(stores, moment.until) - 1]?.seq ?? -1;
-    const shown = new Set([...live].sort((a, b) => recency(b[1]) - recency(a[1])).slice(0, MAX_OBJECTS));
+    const shown = new Set(
+        [...live].sort((a, b) => recency(b.stores) - recency(a.stores)).slice(0, MAX_OBJECTS),
+    );
     const rows = live
         .filter((entry) => shown.has(entry))
-        .map(([object, stores]) => makeObjectRow(pe, object, stores, moment));
-    if (live.length > rows.length) rows.push(makeRemarkRow(`and ${live.length - rows.length} more`));
+        .map(({ object, stores }) => makeObjectRow(pe, object, stores, moment));
+    if (live.length > rows.length)
+        rows.push(makeRemarkRow(`and ${live.length - rows.length} more`));
     return rows;
 }

@@ -24,6 +24,7 @@ export function showNarration({ step }) {
     byId("sentence").textContent = step.text;
     byId("note").textContent = isAside ? "" : (latest(noteSteps, step.seq)?.text ?? "");
     if (isLast && run.isCut)
-        byId("note").textContent = "The run is longer than this page. pgasim viz --from TIME shows a later part.";
+        byId("note").textContent =
+            "The run is longer than this page. pgasim viz --from TIME shows a later part.";
     byId("bytes-button").hidden = !hasBytes(step.row);
 }

@@ -29,7 +29,8 @@ function describeActivity(pe, seq) {
     const position = open.find(({ wait }) => wait !== "join") ?? open[0];
     if (!position) return "";
     const { call, wait, wait_end_seq } = position;
-    const words = wait && (wait_end_seq ?? Infinity) > seq ? (WAIT_WORDS[wait] ?? `waits for a ${wait}`) : "";
+    const words =
+        wait && (wait_end_seq ?? Infinity) > seq ? (WAIT_WORDS[wait] ?? `waits for a ${wait}`) : "";
     return [call ? `in ${call}` : "", words].filter(Boolean).join(", ");
 }
 
@@ -68,12 +69,14 @@ function makeCard(pe, moment) {
 export function showPes(moment) {
     const { pe, peer } = moment.step;
     const isCrowded = run.pes.length > MAX_CARDS;
-    const concerned = [...new Set([pe, peer])].filter((number) => number >= 0).sort((a, b) => a - b);
+    const concerned = [...new Set([pe, peer])]
+        .filter((number) => number >= 0)
+        .sort((a, b) => a - b);
     const all = run.pes.slice(0, MAX_CARDS).map((row) => row.pe);
     const shown = isCrowded && concerned.length ? concerned : all;
     const panel = byId("pes");
     panel.replaceChildren(...shown.map((number) => makeCard(number, moment)));
     byId("pes-shown").textContent = isCrowded ? `${shown.length} of ${run.pes.length} PEs` : "";
     const focus = panel.querySelector(".pe:has(.changed)") ?? panel.querySelector(".pe.acting");
-    if (focus) keepInSight(panel, focus.getBoundingClientRect(), 0);
+    if (focus) keepInSight(panel, focus.getBoundingClientRect(), 0, 0.5);
 }

@@ -113,6 +113,7 @@ static void fill_slot(struct text *html, const char *slot, const struct narratio
         text_free(&title);
     } else if (strcmp(slot, "style") == 0) {
         text_add(html, embedded_find("viz/player/player.css")->text);
+        text_add(html, embedded_find("viz/player/panels.css")->text);
     } else if (strcmp(slot, "tables") == 0) {
         player_add_tables(html, narration);
     } else if (strcmp(slot, "pictures") == 0) {

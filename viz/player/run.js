@@ -65,7 +65,7 @@ export function group(rows, keyOf) {
  */
 export function countUntil(rows, seq) {
     let low = 0;
-    for (let high = rows.length; low < high; ) {
+    for (let high = rows.length; low < high;) {
         const middle = (low + high) >>> 1;
         if (rows[middle].seq <= seq) low = middle + 1;
         else high = middle;

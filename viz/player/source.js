@@ -45,8 +45,11 @@ function makeBadges(positions, acting) {
     positions.sort((a, b) => Number(b.pe === acting) - Number(a.pe === acting));
     const badges = positions
         .slice(0, MAX_BADGES)
-        .map(({ pe, thread }) => makeBadge(thread ? `PE ${pe} T${thread}` : `PE ${pe}`, pe === acting));
-    if (positions.length > MAX_BADGES) badges.push(makeBadge(`+${positions.length - MAX_BADGES}`, false));
+        .map(({ pe, thread }) =>
+            makeBadge(thread ? `PE ${pe} T${thread}` : `PE ${pe}`, pe === acting),
+        );
+    if (positions.length > MAX_BADGES)
+        badges.push(makeBadge(`+${positions.length - MAX_BADGES}`, false));
     return badges;
 }
 
@@ -78,7 +81,7 @@ export function showSource({ step }) {
     for (const [line, here] of group(positions, (position) => position.line ?? 0))
         markLine(line, "occupied")?.lastElementChild?.append(...makeBadges(here, step.pe));
     const current = hasLine ? markLine(step.line, "current") : undefined;
-    if (current) keepInSight(byId("source"), current.getBoundingClientRect(), 0.1);
+    if (current) keepInSight(byId("source"), current.getBoundingClientRect(), 0.1, 0.35);
 }
 
 /** @param {(file: number, line: number) => void} choose */

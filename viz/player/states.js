@@ -72,7 +72,8 @@ function showMachine(machine, pe, moment) {
     markShape(machine, `state-${machine.name}-${state}`, "now");
 
     const taken = transitionsIn(machine, pe, moment);
-    for (const transition of taken) markShape(machine, `rule-${ruleOf(machine, transition)?.id}`, "just");
+    for (const transition of taken)
+        markShape(machine, `rule-${ruleOf(machine, transition)?.id}`, "just");
     const last = taken.at(-1);
     byId("transition").textContent = last
         ? `PE ${pe}: ${last.from_state} \u2192 ${last.to_state} on ${last.event}: ` +

@@ -27,12 +27,16 @@ function rowOfShape(shape) {
  */
 function makeHeading(picture, graph) {
     const { width } = picture.viewBox.baseVal;
-    const heading = makeShape("svg", { class: "heading", viewBox: `0 0 ${width} ${HEADING_HEIGHT}` });
+    const heading = makeShape("svg", {
+        class: "heading",
+        viewBox: `0 0 ${width} ${HEADING_HEIGHT}`,
+    });
     const copies = heading.appendChild(graph.cloneNode(false));
     const frame = picture.getBoundingClientRect();
     const bottom = frame.top + (HEADING_HEIGHT * frame.width) / width;
     for (const shape of graph.querySelectorAll(":scope > g:not([class*='-'])"))
-        if (shape.getBoundingClientRect().bottom <= bottom) copies.appendChild(shape.cloneNode(true));
+        if (shape.getBoundingClientRect().bottom <= bottom)
+            copies.appendChild(shape.cloneNode(true));
     return heading;
 }
 
@@ -126,7 +130,7 @@ export function showTimeline({ step }) {
     cursor.setAttribute("opacity", isOver ? "0" : "1");
     const shapes = step.row ? [...graph.getElementsByClassName(step.row)] : [];
     spotlight.replaceChildren(...shapes.map((shape) => shape.cloneNode(true)));
-    keepInSight(byId("timeline"), cursor.getBoundingClientRect(), 0.2);
+    keepInSight(byId("timeline"), cursor.getBoundingClientRect(), 0.2, 0.55);
     keepInSightSideways(spotlight);
 }
 
