@@ -81,5 +81,5 @@ language-flags:
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk sim/setup/install.mk docs/docs.mk
+include tests/tests.mk tests/fuzz/fuzz.mk sim/setup/install.mk docs/docs.mk
 -include $(call find,$(BUILD)/obj,-name '*.d')

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct mock mock;
 
@@ -43,7 +44,9 @@ int mock_free(void **state)
     }
     for (int pe = 0; pe < MOCK_PES; pe++)
         for (int region = 0; region <= POOL_REGION; region++)
-            free(mock.hosts[pe].regions[region].bytes);
+            if (mock.hosts[pe].regions[region].bytes)
+                munmap(mock.hosts[pe].regions[region].bytes,
+                       mock.hosts[pe].regions[region].size_bytes);
     return 0;
 }
 
@@ -150,7 +153,8 @@ uint64_t host_map(struct host *host, int region, enum segment_kind kind, uint64_
     (void)kind;
     host->regions[region].base = (uint64_t)(host->runtime.me + 1) << 40 | (uint64_t)region << 32;
     host->regions[region].size_bytes = size_bytes;
-    host->regions[region].bytes = calloc(1, size_bytes);
+    host->regions[region].bytes =
+        mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return host->regions[region].base;
 }
 
