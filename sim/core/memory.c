@@ -249,6 +249,13 @@ void host_use_buffer(struct host *host, struct buffer buffer, uint64_t size_byte
         host_written(host, &place, size_bytes);
 }
 
+static void note_access(struct host *host, const struct place *place, uint64_t size_bytes,
+                        enum access_kind kind)
+{
+    place_touch(host->world, place, size_bytes, kind == ACCESS_STORE ? TOUCH_WRITE : TOUCH_READ);
+    tell_access(host, place, size_bytes, kind);
+}
+
 void *thread_access(struct thread *thread, uint64_t address, uint64_t size_bytes,
                     enum access_kind kind)
 {
@@ -256,9 +263,16 @@ void *thread_access(struct thread *thread, uint64_t address, uint64_t size_bytes
     if (!host_locate_shared(thread->host, address, size_bytes, &place))
         return NULL;
     host_yield(thread->host);
-    place_touch(thread->world, &place, size_bytes, kind == ACCESS_STORE ? TOUCH_WRITE : TOUCH_READ);
-    tell_access(thread->host, &place, size_bytes, kind);
+    note_access(thread->host, &place, size_bytes, kind);
     return place.bytes;
+}
+
+void thread_accessed(struct thread *thread, uint64_t address, uint64_t size_bytes,
+                     enum access_kind kind)
+{
+    struct place place;
+    if (host_locate_shared(thread->host, address, size_bytes, &place))
+        note_access(thread->host, &place, size_bytes, kind);
 }
 
 void thread_stored(struct thread *thread, uint64_t address, uint64_t size_bytes)

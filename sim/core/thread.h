@@ -51,6 +51,9 @@ void thread_count_step(struct thread *thread);
  */
 void *thread_access(struct thread *thread, uint64_t address, uint64_t size_bytes,
                     enum access_kind kind);
+/* The same for one that has already been made, since the thread last waited or yielded. */
+void thread_accessed(struct thread *thread, uint64_t address, uint64_t size_bytes,
+                     enum access_kind kind);
 void thread_stored(struct thread *thread, uint64_t address, uint64_t size_bytes);
 /*
  * Whether private memory can be raced on now: the PE has several threads, or has lent a buffer to

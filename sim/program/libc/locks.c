@@ -84,8 +84,10 @@ static bool wait_for_change(struct visit visit, uint64_t deadline_ns, uint64_t *
     if (deadline_ns == NEVER) {
         host_wait(thread->host, &visit.it->changed, NULL,
                   (struct wait){WAIT_MUTEX, NONE, .segment = NONE});
-    } else if (now_ns >= deadline_ns || *waited_ns >= deadline_ns) {
+    } else if (now_ns >= deadline_ns) {
         return false;
+    } else if (*waited_ns == UINT64_MAX) {
+        thread_compute(thread, deadline_ns - now_ns);
     } else if (thread_is_timed(thread)) {
         uint64_t nap_ns =
             smaller(larger(SHORTEST_NAP_NS, *waited_ns / NAP_FRACTION), deadline_ns - now_ns);
@@ -94,7 +96,7 @@ static bool wait_for_change(struct visit visit, uint64_t deadline_ns, uint64_t *
     } else {
         /* A search lets the time run out only when nothing else can happen. */
         thread_poll(thread, NULL, 0, 0);
-        *waited_ns = deadline_ns;
+        *waited_ns = UINT64_MAX;
     }
     host_touch(thread->host, visit.it->changed.name, TOUCH_WRITE);
     return true;

@@ -2,9 +2,9 @@
  * The hooks that the compiler calls before each load and store, and at each basic block.
  *
  * A program may make billions of accesses, so there are three speeds. Private memory that nothing
- * else can reach is ignored. The first accesses after a library call, and all of them in a search,
- * are reported one by one. The rest of a timed run's are merged into ranges and reported at the
- * next call, which loses nothing: no other thread runs until then.
+ * else can reach is ignored. The first accesses after a library call are reported one by one, and
+ * each is a step of a search. The rest are merged into ranges and reported at the next call. No
+ * other thread runs until then, so only a program that has a race could tell the difference.
  */
 #include "model/arithmetic.h"
 #include "sim/program/binding.h"
@@ -20,20 +20,31 @@ enum {
     FIRST_WINDOW_BLOCKS = 1 << 12,
     WINDOW_PERIOD_BLOCKS = 1 << 20,
     WINDOW_EVENTS = 1 << 14,
+    SEARCH_WINDOW_EVENTS = 1 << 10,
     /* A thread that has computed this long may be waiting in a way that nothing else notices. */
     GIVE_WAY_BLOCKS = 1 << 28,
     POLLED_RANGE_BYTES = 64
 };
 
+static void attend_closely(struct strand *strand)
+{
+    strand->access.exact_left = EXACT_ACCESSES;
+    /* Each turn of a polling loop costs a search dearly. */
+    if (!strand->access.timed && strand->poll.attention < SEARCH_WINDOW_EVENTS)
+        strand->poll.attention = SEARCH_WINDOW_EVENTS;
+}
+
 void access_start(struct strand *strand)
 {
-    strand->access.timed = thread_is_timed(strand->thread);
-    strand->access.exact_left = EXACT_ACCESSES;
+    struct access_state *state = &strand->access;
+    state->timed = thread_is_timed(strand->thread);
+    state->all_exact = !state->timed && strand->guest->native->settings->races == RACES_OFF;
+    attend_closely(strand);
 }
 
 static bool is_listening(const struct strand *strand)
 {
-    return strand->poll.attention > 0 || !strand->access.timed;
+    return strand->poll.attention > 0 || strand->access.all_exact;
 }
 
 void access_refresh(struct strand *strand)
@@ -62,15 +73,27 @@ static uint64_t size_inside(const struct guest *guest, const struct plain_access
                    mapping->start + mapping->size_bytes - (uintptr_t)access->pointer);
 }
 
-static void report(struct strand *strand, const struct plain_access *access)
+static void report(struct strand *strand, const struct plain_access *access, bool is_past)
 {
+    struct thread *thread = strand->thread;
+    uint64_t address = guest_address_of(strand->guest, access->pointer);
+    uint64_t size_bytes = size_inside(strand->guest, access);
     strand_set_site(strand, access->pc);
-    thread_access(strand->thread, guest_address_of(strand->guest, access->pointer),
-                  size_inside(strand->guest, access), access->kind);
+    if (mapping_holds(&strand->guest->heap, access->pointer)) {
+        const struct block *block = memheap_find_block(&thread->runtime->memheap, address);
+        if (block && !block->live)
+            memheap_check_range(thread->runtime, address, size_bytes);
+    }
+    if (is_past)
+        thread_accessed(thread, address, size_bytes, access->kind);
+    else
+        thread_access(thread, address, size_bytes, access->kind);
 }
 
 static void report_stored(struct strand *strand, const struct plain_access *store)
 {
+    if (store->size_bytes == 0)
+        return;
     strand_set_site(strand, store->pc);
     thread_stored(strand->thread, guest_address_of(strand->guest, store->pointer),
                   size_inside(strand->guest, store));
@@ -80,28 +103,43 @@ static void finish_store(struct strand *strand)
 {
     struct plain_access store = strand->access.store;
     strand->access.store.size_bytes = 0;
-    if (store.size_bytes > 0)
-        report_stored(strand, &store);
+    report_stored(strand, &store);
 }
 
-static void report_batch(struct strand *strand)
+static bool is_just_after(const struct guest *guest, const struct plain_access *earlier,
+                          const struct plain_access *later)
+{
+    uintptr_t end = (uintptr_t)earlier->pointer + earlier->size_bytes;
+    return earlier->pc == later->pc && (uintptr_t)later->pointer - end < MERGE_BLOCK_BYTES &&
+           guest_mapping_of(guest, earlier->pointer) == guest_mapping_of(guest, later->pointer);
+}
+
+/* The race check needs the very bytes. The trace gets scattered stores as one, gaps and all. */
+static void report_merged(struct strand *strand)
 {
     merge_take(strand);
+    struct plain_access stored = {0};
     for (size_t i = 0; i < strand->access.runs.count; i++) {
         const struct plain_access *run = &strand->access.runs.items[i];
         if (run->pointer == &errno)
             continue;
-        report(strand, run);
-        if (run->kind == ACCESS_STORE)
-            report_stored(strand, run);
+        report(strand, run, true);
+        if (run->kind != ACCESS_STORE)
+            continue;
+        if (!is_just_after(strand->guest, &stored, run)) {
+            report_stored(strand, &stored);
+            stored = *run;
+        }
+        stored.size_bytes = (uintptr_t)run->pointer + run->size_bytes - (uintptr_t)stored.pointer;
     }
+    report_stored(strand, &stored);
 }
 
 void access_flush(struct strand *strand)
 {
     finish_store(strand);
-    report_batch(strand);
-    strand->access.exact_left = EXACT_ACCESSES;
+    report_merged(strand);
+    attend_closely(strand);
 }
 
 /* ---- One access ---- */
@@ -123,19 +161,18 @@ static void probe(const struct plain_access *access)
                access->pointer)[smaller(access->size_bytes, POLLED_RANGE_BYTES) - 1];
 }
 
-static void tell_checkers(struct strand *strand, const struct plain_access *access,
-                          bool is_attached)
+static void tell_checkers(struct strand *strand, const struct plain_access *access, bool stands_out)
 {
     struct access_state *state = &strand->access;
-    bool exact = state->exact_left > 0 || !state->timed || is_attached;
+    bool exact = state->exact_left > 0 || state->all_exact || stands_out;
     state->exact_left -= state->exact_left > 0;
     if (!exact &&
         merge_add(access->pc, (uintptr_t)access->pointer, access->size_bytes, access->kind))
         return;
-    /* The order matters for a store that a peer may be waiting on. */
-    if (exact || access->size_bytes <= MERGE_BLOCK_BYTES / 2)
-        report_batch(strand);
-    report(strand, access);
+    /* A large access is reported at once, and in a timed run leaves the others to go on merging. */
+    if (exact || !state->timed || access->size_bytes <= MERGE_BLOCK_BYTES / 2)
+        report_merged(strand);
+    report(strand, access, false);
     if (access->kind == ACCESS_STORE) {
         state->store = *access;
         state->overwritten = word_load(access->pointer, access->size_bytes);
@@ -177,12 +214,14 @@ static void access_slowly(struct strand *strand, const struct plain_access *acce
         finish_store(strand);
     const struct mapping *mapping = guest_mapping_of(strand->guest, access->pointer);
     bool shared = mapping || strand->access.private_shared;
-    bool is_attached = mapping && mapping->owner != strand->guest->pe;
+    /* Another PE may be waiting for a store through shmem_ptr, and a search tries each poll. */
+    bool stands_out = (mapping && mapping->owner != strand->guest->pe) ||
+                      (look != LOOK_PLAIN && !strand->access.timed);
     if (shared)
-        tell_checkers(strand, access, is_attached);
+        tell_checkers(strand, access, stands_out);
     bool listens = is_listening(strand) || (shared && look != LOOK_PLAIN);
     if (listens && tell_detector(strand, access, mapping, look) && shared)
-        tell_checkers(strand, access, is_attached);
+        tell_checkers(strand, access, stands_out);
     strand_leave(strand);
 }
 

@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum {
-    MAX_ENTRIES = 1 << 15,
-    INDEX_BITS = 16,
+    MAX_ENTRIES = 1 << 18,
+    INDEX_BITS = 19,
     MASK_WORDS = MERGE_BLOCK_BYTES / 64
 };
 
@@ -17,18 +17,18 @@ struct entry {
     const void *pc;
     uintptr_t block; /* its start, plus the kind of access */
     uint64_t mask[MASK_WORDS];
-    uint16_t slot;
+    uint32_t slot;
 };
 
 static struct entry entries[MAX_ENTRIES];
 static size_t entry_count;
-static uint16_t slots[1 << INDEX_BITS]; /* a place in `entries` plus one, or 0 */
+static uint32_t slots[1 << INDEX_BITS]; /* a place in `entries` plus one, or 0 */
 
 static struct entry *obtain_entry(const void *pc, uintptr_t block)
 {
-    uint16_t slot =
-        (uint16_t)((block + ((uintptr_t)pc << 24)) * 0x9E3779B97F4A7C15U >> (64 - INDEX_BITS));
-    for (; slots[slot]; slot++) {
+    uint32_t slot =
+        (uint32_t)((block + ((uintptr_t)pc << 24)) * 0x9E3779B97F4A7C15U >> (64 - INDEX_BITS));
+    for (; slots[slot]; slot = (slot + 1) % (1 << INDEX_BITS)) {
         struct entry *entry = &entries[slots[slot] - 1];
         if (entry->block == block && entry->pc == pc)
             return entry;
@@ -36,7 +36,7 @@ static struct entry *obtain_entry(const void *pc, uintptr_t block)
     if (entry_count == MAX_ENTRIES)
         return NULL;
     entries[entry_count++] = (struct entry){.pc = pc, .block = block, .slot = slot};
-    slots[slot] = (uint16_t)entry_count;
+    slots[slot] = (uint32_t)entry_count;
     return &entries[entry_count - 1];
 }
 

@@ -29,7 +29,7 @@ static const struct patience {
     uint64_t prove, first_wait, later_waits, whatever_else;
 } patience_timed[LOOK_COUNT] =
     {
-        [LOOK_PLAIN] = {32, 1 << 15, 1 << 12, UINT64_MAX},
+        [LOOK_PLAIN] = {32, 1 << 15, 1 << 10, UINT64_MAX},
         [LOOK_FETCH] = {8, 1000, 100, 2000},
         [LOOK_TEST] = {1, 4, 4, 16},
 },
@@ -129,7 +129,8 @@ static bool count_repeat(struct strand *strand, struct watched *entry, uint64_t 
 {
     struct poll_state *state = &strand->poll;
     bool changed = entry->read_at == 0 || entry->location.value != value;
-    entry->unsteady = changed && entry->read_at > 0 && entry->written_at > entry->read_at;
+    entry->unsteady = changed && entry->read_at > 0 &&
+                      entry->written_at >= smaller(entry->read_at, state->novelty);
     state->busy |= entry->unsteady;
     bool is_news = changed && !entry->unsteady;
     if (is_news)
@@ -252,7 +253,7 @@ static void set_anchor(struct strand *strand, const void *pc, const struct watch
     /* Each failure doubles the distance to the next try. */
     state->next_probe = state->clock + (state->clock - state->novelty) / 2 +
                         (strand->access.timed ? stack_bytes / STACK_BYTES_PER_EVENT : 0);
-    if (strand->access.timed && state->attention < ATTENTION_EVENTS)
+    if (state->attention < ATTENTION_EVENTS)
         state->attention = ATTENTION_EVENTS;
 }
 

@@ -24,6 +24,7 @@ struct access_state {
     bool sees_all;       /* memory outside the statics and the heap may matter */
     bool private_shared; /* as thread_private_is_shared last said */
     bool timed;
+    bool all_exact;      /* a search with no race check must try every order itself */
     unsigned exact_left; /* how many more are reported one by one */
 
     struct plain_access store; /* the last one, if it has yet to be told as done; else size 0 */
@@ -52,9 +53,9 @@ enum {
     MERGE_BLOCK_BYTES = 512
 };
 
-/* False if the batch is full, or the access crosses a block. There is one batch for all strands. */
+/* False if the table is full, or the access crosses a block. There is one table for all strands. */
 bool merge_add(const void *pc, uintptr_t start, uint64_t size_bytes, enum access_kind kind);
-/* Empties the batch into strand->access.runs, as few accesses in an order that the host cannot
+/* Empties the table into strand->access.runs, as few accesses in an order that the host cannot
  * sway. */
 void merge_take(struct strand *strand);
 void merge_discard(void);
