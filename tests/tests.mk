@@ -10,7 +10,8 @@ CMOCKA_RUNS := $(patsubst $(BUILD)/tests/%,test-%,$(MODEL_TESTS) $(UNIT_TESTS))
 # The exercises are left out, as they start out failing.
 SUITE := $(filter-out scenarios/exercises/,$(wildcard scenarios/*/))
 
-.PHONY: test test-all test-cmocka $(CMOCKA_RUNS) test-scenarios test-flaws test-browser test-install
+.PHONY: test test-all test-cmocka $(CMOCKA_RUNS) test-scenarios test-flaws test-browser test-install \
+	test-oshrun
 .PHONY: transcripts
 
 test:
@@ -37,6 +38,10 @@ test-flaws: $(BUILD)/pgasim
 test-browser: $(BUILD)/pgasim
 	@echo "== browser"
 	@sh tests/browser.sh $<
+
+test-oshrun: $(BUILD)/pgasim
+	@echo "== the sample programs under Open MPI"
+	@sh tests/oshrun.sh $<
 
 test-install:
 	@echo "== installed copies"

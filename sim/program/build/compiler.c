@@ -157,7 +157,7 @@ static bool compile(struct build *build, const struct word *only)
 {
     const struct command_line *line = build->line;
     struct text input = {0};
-    bool ready = true, reads_input = false;
+    bool reads_input = false;
     add(build, "-isystem%s", build->folder);
     for (const struct word *word = line->words.items; word < line->words.items + line->words.count;
          word++) {
@@ -179,10 +179,11 @@ static bool compile(struct build *build, const struct word *only)
     } else if (line->output) {
         add(build, "-o%s", line->output);
     }
-    if (reads_input)
-        ready = file_read("/dev/stdin", MAX_PROGRAM_BYTES, &input, build->problem);
+    char block[4096];
+    for (size_t length; reads_input && (length = fread(block, 1, sizeof block, stdin)) > 0;)
+        text_add_bytes(&input, block, length);
     struct process process = {.input = input.bytes, .input_bytes = input.length};
-    bool compiled = ready && run(build, process, "compiling");
+    bool compiled = run(build, process, "compiling");
     text_free(&input);
     return compiled;
 }
