@@ -30,8 +30,8 @@ const struct stock_query stock_queries[] = {
      "SELECT id, kind, src, dst, segment, bytes, sent_ns, delivered_ns, handled_ns\n"
      "FROM messages WHERE kind LIKE 'rkey%' OR kind = 'modex' ORDER BY id"},
     {"wire", "What is in each key message, field by field?",
-     "SELECT message, kind, offset, hex(substr(payload, offset + 1, min(f.bytes, 16))) AS hex,\n"
-     "  name, meaning\n"
+     "SELECT message, kind, offset, name, meaning,\n"
+     "  hex(substr(payload, offset + 1, min(f.bytes, 32))) || iif(f.bytes > 32, '...', '') AS hex\n"
      "FROM message_fields f JOIN messages ON id = message ORDER BY message, offset"},
     {"cache", "How often did each PE find a key in its cache?",
      "SELECT pe, sum(key = 'hit') AS hits, sum(key = 'miss') AS misses,\n"
