@@ -9,7 +9,8 @@ struct waiter {
         missing; /* on a ledger: the tickets that it waits for, and how many are open */
 };
 
-static void enqueue(void **queue, struct waiter *waiter)
+/* A waiter leaves the queue before its frame ends. Inlined, gcc would take it for dangling. */
+__attribute__((noinline)) static void enqueue(void **queue, struct waiter *waiter)
 {
     struct waiter *last = *queue;
     while (last && last->next)
