@@ -1,6 +1,7 @@
 #   make              builds build/pgasim, and installs nothing
 #   make demo         runs the first lesson and draws it
 #   make test         runs the tests
+#   make bench        measures speed and memory
 #   make docs         refreshes the pictures and output that the docs quote
 #   make install      also uninstall, dist and deb; takes PREFIX and DESTDIR
 #

@@ -12,7 +12,7 @@ SUITE := $(filter-out scenarios/exercises/,$(wildcard scenarios/*/))
 
 .PHONY: test test-all test-cmocka $(CMOCKA_RUNS) test-scenarios test-flaws test-browser test-install \
 	test-oshrun
-.PHONY: transcripts
+.PHONY: transcripts bench
 
 test:
 	@$(PACKAGES) install build draw test
@@ -46,6 +46,12 @@ test-oshrun: $(BUILD)/pgasim
 test-install:
 	@echo "== installed copies"
 	@sh tests/install.sh
+
+# BENCH="ring scale" limits it to some groups; see docs/performance.md.
+bench:
+	@$(PACKAGES) install build draw bench
+	@$(SUBMAKE) all
+	@bash tests/bench/bench.sh $(BUILD)/pgasim $(BENCH)
 
 # Refreshes the golden transcripts, after a change of behaviour that was meant.
 transcripts: $(BUILD)/pgasim

@@ -34,6 +34,7 @@ struct action {
     uint64_t name;  /* the same in every run that gets this far in the same way */
     uint32_t cause; /* the step that put it on the agenda */
     bool held;      /* a message that must let another arrive first */
+    bool deferred;  /* a chooser has passed it over */
     bool cancelled;
 
     /* For the chooser to set. */
@@ -89,7 +90,10 @@ static inline bool action_is_patient(const struct action *action)
 const struct message *action_message(const struct action *action);
 bool action_allows(const struct action *action, enum move move);
 
-/* The index of the option that a timed run would be most likely to take. */
+/*
+ * The index of the option that is taken if nobody says otherwise: the earliest. What was passed
+ * over once stays behind the rest, so that one unusual choice is enough to make a message slow.
+ */
 size_t choice_natural(struct action *const *options, size_t count);
 
 #endif

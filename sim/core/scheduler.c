@@ -22,7 +22,7 @@ void world_plan(struct world *world, struct action *action, bool silent)
         return;
     }
     action->cause = world->step_open ? world->step.index : NO_STEP;
-    action->seen = false;
+    action->seen = action->deferred = false;
     if (silent && !world->hosts[action->pe].may_crash)
         *ARRAY_PUSH(world->agenda.silent) = action;
     else
@@ -111,16 +111,20 @@ void host_want_progress(struct host *host)
 
 /* ---- Choosing ---- */
 
+static int reluctance_of(const struct action *action)
+{
+    if (action->held)
+        return 3;
+    return action_is_patient(action) ? 2 : action->deferred;
+}
+
 size_t choice_natural(struct action *const *options, size_t count)
 {
-    size_t patient = count;
-    for (size_t i = 0; i < count; i++) {
-        if (!options[i]->held && !action_is_patient(options[i]))
-            return i;
-        if (!options[i]->held && patient == count)
-            patient = i;
-    }
-    return patient;
+    size_t best = 0;
+    for (size_t i = 1; i < count && reluctance_of(options[best]) > 0; i++)
+        if (reluctance_of(options[i]) < reluctance_of(options[best]))
+            best = i;
+    return best;
 }
 
 /* The only place where it is decided what happens next. No action means that nothing can. */
@@ -140,6 +144,9 @@ static struct choice choose(struct world *world)
                                         agenda->options.count);
         if (!choice.action)
             world_stop(world, RUN_ABANDONED);
+        for (size_t i = 0; choice.move == MOVE_TAKE && agenda->options.items[i] != choice.action;
+             i++)
+            agenda->options.items[i]->deferred |= !agenda->options.items[i]->held;
         if (choice.move == MOVE_TAKE || choice.move == MOVE_DROP)
             agenda_remove_option(agenda, choice.action);
     }

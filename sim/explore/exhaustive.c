@@ -1,23 +1,24 @@
 /*
  * The exhaustive search: dynamic partial-order reduction with source sets and sleep sets (Abdulla,
- * Aronis, Jonsson and Sagonas, 2014). It runs one schedule, looks for races in it, and tries another
- * branch only where that would turn a race round. No state is copied: each run starts afresh, and
- * follows the tree's path to the branch that is new.
+ * Aronis, Jonsson and Sagonas, 2014). It runs one schedule, looks for races in it, and tries
+ * another branch only where that would turn a race round. No state is copied: each run starts
+ * afresh, and follows the tree's path to the branch that is new.
  *
- * Faults are decided when a message or timer first appears. A shard takes its share of the subtrees below
- * the top of the tree, where all branches are tried so that no shard depends on another's races.
+ * Faults are decided when a message or timer first appears.
  */
 #include "sim/core/world.h"
 #include "sim/explore/history.h"
+#include "sim/explore/shard.h"
 #include "sim/explore/strategy.h"
 #include "sim/explore/tree.h"
 
 #include <stdlib.h>
 
-enum { SUBTREES_PER_SHARD = 256 };
-
 /* At a fault node, besides the moves. */
-enum { FAULT_NONE = MOVE_TAKE, FAULT_EARLY = MOVE_COUNT };
+enum {
+    FAULT_NONE = MOVE_TAKE,
+    FAULT_EARLY = MOVE_COUNT
+};
 
 #define NO_NODE SIZE_MAX
 
@@ -27,6 +28,7 @@ struct exhaustive {
     struct crew *crew;
     struct tree tree;
     struct history history;
+    struct shard shard;
 
     /* The current run. */
     size_t depth; /* nodes passed */
@@ -36,48 +38,27 @@ struct exhaustive {
     uint64_t step_name;
 };
 
-/* ---- Shards ---- */
-
-static bool is_top(const struct exhaustive *search, size_t depth)
-{
-    uint64_t breadth = depth > 0 ? search->tree.nodes.items[depth - 1].breadth : 1;
-    return search->options->shard_count > 1 && breadth < (uint64_t)search->options->shard_count * SUBTREES_PER_SHARD;
-}
-
-/* The path to a subtree decides whose it is. */
-static bool owns_subtree(const struct exhaustive *search, size_t depth)
-{
-    uint64_t path = 0;
-    for (size_t i = 0; i < depth; i++)
-        path = mix_bits(path + search->tree.nodes.items[i].current + 1);
-    return path % (uint64_t)search->options->shard_count == (uint64_t)search->options->shard;
-}
-
 /* ---- New nodes ---- */
 
-/* Takes the first branch that is awake. False if the run need not go on. */
+/* Takes the first branch that is awake. False if there is none, and so the run need not go on. */
 static bool open_node(struct exhaustive *search, struct node *node, bool all_wanted)
 {
-    size_t depth = search->tree.depth - 1;
-    bool top = is_top(search, depth);
-    uint64_t awake = 0;
+    bool common = shard_is_common(&search->shard, search->tree.depth - 1);
+    bool opened = false;
     for (size_t i = 0; i < node->branches.count; i++) {
         struct branch *branch = &node->branches.items[i];
         if (branch->state == BRANCH_ASLEEP)
             continue;
-        if (awake++ == 0) {
+        if (!opened) {
             branch->state = BRANCH_TRIED;
-            node->current = i;
-        } else if (all_wanted || top) {
-            branch->state = BRANCH_WANTED;
+            node->first = node->current = i;
+        } else if (all_wanted) {
+            branch->state = common ? BRANCH_COMMON : BRANCH_WANTED;
         }
+        opened = true;
     }
-    node->breadth = top ? awake * (depth > 0 ? node[-1].breadth : 1) : UINT64_MAX;
-    bool enters_subtree = !top && depth > 0 && is_top(search, depth - 1);
-    if (awake > 0 && (!enters_subtree || owns_subtree(search, depth)))
-        return true;
-    search->tree.depth--;
-    return false;
+    search->tree.depth -= !opened;
+    return opened;
 }
 
 static void add_branch(struct node *node, const struct action *action, size_t option)
@@ -101,10 +82,12 @@ static bool push_step_node(struct exhaustive *search, struct action **options, s
 {
     const struct action *natural = options[choice_natural(options, count)];
     bool still = action_is_patient(natural);
-    struct node *node = tree_push(&search->tree, still ? NODE_STILL : NODE_STEP, search->step_count);
+    struct node *node =
+        tree_push(&search->tree, still ? NODE_STILL : NODE_STEP, search->step_count);
     for (size_t i = 0; i < count; i++) {
         const struct action *action = options[i];
-        if (still ? action->kind == ACTION_TIMER || action == natural : !action->held && !action_is_patient(action))
+        if (still ? action->kind == ACTION_TIMER || action == natural
+                  : !action->held && !action_is_patient(action))
             add_branch(node, action, i);
     }
     if (!still && !search->options->unreduced)
@@ -123,12 +106,15 @@ static const struct branch *pass_node(struct exhaustive *search)
 static _Noreturn void fail_unrepeatable(struct world *world)
 {
     world_abort(world, STATUS_BAD_INPUT,
-                "the program did something else when it was run again with the same choices, so it cannot be "
+                "the program did something else when it was run again with the same choices, so it "
+                "cannot be "
                 "searched; does it depend on files, addresses or the real time?");
 }
 
-/* Decides about each new message and timer. Returns false with a choice if that is to be made now. */
-static bool place_faults(struct exhaustive *search, struct world *world, struct action **options, size_t count, struct choice *choice)
+/* Decides about each new message and timer. Returns false with a choice if that is to be made now.
+ */
+static bool place_faults(struct exhaustive *search, struct world *world, struct action **options,
+                         size_t count, struct choice *choice)
 {
     for (size_t i = 0; i < count && search->faults < search->options->faults; i++) {
         struct action *action = options[i];
@@ -152,7 +138,8 @@ static bool place_faults(struct exhaustive *search, struct world *world, struct 
     return true;
 }
 
-static struct choice exhaustive_choose(struct chooser *chooser, struct world *world, struct action **options, size_t count)
+static struct choice exhaustive_choose(struct chooser *chooser, struct world *world,
+                                       struct action **options, size_t count)
 {
     struct exhaustive *search = (struct exhaustive *)chooser;
     search->step_count = world->step.index;
@@ -176,11 +163,13 @@ static struct choice exhaustive_choose(struct chooser *chooser, struct world *wo
 
 /* ---- Learning from a run ---- */
 
-static void on_race(void *context, const struct past_step *earlier, const uint64_t *starters, size_t count)
+static void on_race(void *context, const struct past_step *earlier, const uint64_t *starters,
+                    size_t count)
 {
     struct exhaustive *search = context;
     if (earlier->node != NO_NODE)
-        node_want_one_of(&search->tree.nodes.items[earlier->node], starters, count);
+        node_want_one_of(&search->tree.nodes.items[earlier->node], starters, count,
+                         shard_is_common(&search->shard, earlier->node));
 }
 
 static void exhaustive_record(struct chooser *chooser, const struct step *step)
@@ -200,7 +189,7 @@ static void exhaustive_record(struct chooser *chooser, const struct step *step)
 static bool exhaustive_owns_run(const struct strategy *strategy)
 {
     const struct exhaustive *search = (const struct exhaustive *)strategy;
-    return search->options->shard == 0 || (search->tree.depth > 0 && !is_top(search, search->tree.depth - 1));
+    return search->shard.owns_run;
 }
 
 static bool exhaustive_advance(struct strategy *strategy, bool cut_short)
@@ -209,14 +198,17 @@ static bool exhaustive_advance(struct strategy *strategy, bool cut_short)
     struct tree *tree = &search->tree;
     /* What was still to happen has shown no races, so it must get its turn before the last step. */
     if (cut_short && search->last_step_node != NO_NODE)
-        node_want_another(&tree->nodes.items[search->last_step_node]);
+        node_want_another(&tree->nodes.items[search->last_step_node],
+                          shard_is_common(&search->shard, search->last_step_node));
 
+    shard_prune(&search->shard, tree);
     tree_share(tree, search->crew);
     search->depth = 0;
     search->faults = 0;
     search->step_node = search->last_step_node = NO_NODE;
     if (!tree_backtrack(tree))
         return false;
+    shard_plan_run(&search->shard, tree);
     history_truncate(&search->history, tree->nodes.items[tree->depth - 1].steps_before);
     return true;
 }
@@ -233,13 +225,16 @@ struct strategy *exhaustive_strategy(const struct explore_options *options, stru
 {
     struct exhaustive *search = alloc_zeroed(1, sizeof *search);
     search->strategy = (struct strategy){
-        .chooser = {.choose = exhaustive_choose, .record = options->unreduced ? NULL : exhaustive_record},
+        .chooser = {.choose = exhaustive_choose,
+                    .record = options->unreduced ? NULL : exhaustive_record},
         .owns_run = exhaustive_owns_run,
         .advance = exhaustive_advance,
         .destroy = exhaustive_destroy,
     };
     search->options = options;
     search->crew = crew;
+    search->shard = (struct shard){.index = options->shard, .count = options->shard_count};
+    shard_plan_run(&search->shard, &search->tree);
     search->step_node = search->last_step_node = NO_NODE;
     return &search->strategy;
 }

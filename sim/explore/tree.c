@@ -26,7 +26,9 @@ static struct branch *find_branch(const struct node *node, uint64_t name)
 
 static const struct access *accesses_of(const struct tree *tree, const struct branch *branch)
 {
-    return branch->access_count ? tree->nodes.items[branch->holder].accesses.items + branch->first_access : NULL;
+    return branch->access_count
+               ? tree->nodes.items[branch->holder].accesses.items + branch->first_access
+               : NULL;
 }
 
 void tree_inherit_sleep(struct tree *tree)
@@ -44,11 +46,13 @@ void tree_inherit_sleep(struct tree *tree)
     for (size_t i = 0; i < parent->branches.count; i++) {
         const struct branch *other = &parent->branches.items[i];
         if (other == taken || (other->state != BRANCH_TRIED && other->state != BRANCH_ASLEEP) ||
-            accesses_conflict(accesses_of(tree, other), other->access_count, accesses_of(tree, taken), taken->access_count))
+            accesses_conflict(accesses_of(tree, other), other->access_count,
+                              accesses_of(tree, taken), taken->access_count))
             continue;
         struct branch *same = find_branch(node, other->name);
         if (same)
-            *same = (struct branch){same->name, same->option, BRANCH_ASLEEP, other->holder, other->first_access, other->access_count};
+            *same = (struct branch){same->name,    same->option,        BRANCH_ASLEEP,
+                                    other->holder, other->first_access, other->access_count};
     }
 }
 
@@ -63,18 +67,24 @@ void tree_remember(struct tree *tree, size_t index, const struct step *step)
         *ARRAY_PUSH(node->accesses) = step->accesses.items[i];
 }
 
-void node_want_one_of(struct node *node, const uint64_t *names, size_t count)
+/* What all shards want must not depend on what this one wants by itself. */
+static bool is_spare(const struct branch *branch, bool common)
+{
+    return branch->state == BRANCH_UNNEEDED || (common && branch->state == BRANCH_WANTED);
+}
+
+void node_want_one_of(struct node *node, const uint64_t *names, size_t count, bool common)
 {
     struct branch *first = NULL;
     for (size_t i = 0; i < count; i++) {
         struct branch *branch = find_branch(node, names[i]);
-        if (branch && branch->state != BRANCH_UNNEEDED)
+        if (branch && !is_spare(branch, common))
             return;
         if (!first)
             first = branch;
     }
     if (first)
-        first->state = BRANCH_WANTED;
+        first->state = common ? BRANCH_COMMON : BRANCH_WANTED;
 }
 
 static struct branch *first_in_state(const struct node *node, enum branch_state state)
@@ -85,22 +95,30 @@ static struct branch *first_in_state(const struct node *node, enum branch_state 
     return NULL;
 }
 
-void node_want_another(struct node *node)
+void node_want_another(struct node *node, bool common)
 {
-    struct branch *spare = first_in_state(node, BRANCH_UNNEEDED);
-    if (spare && !first_in_state(node, BRANCH_WANTED))
-        spare->state = BRANCH_WANTED;
+    enum branch_state wanted = common ? BRANCH_COMMON : BRANCH_WANTED;
+    for (size_t i = 0; i < node->branches.count && !first_in_state(node, wanted); i++)
+        if (is_spare(&node->branches.items[i], common))
+            node->branches.items[i].state = wanted;
+}
+
+static struct branch *next_wanted(const struct node *node)
+{
+    struct branch *common = first_in_state(node, BRANCH_COMMON);
+    return common ? common : first_in_state(node, BRANCH_WANTED);
 }
 
 bool tree_backtrack(struct tree *tree)
 {
     for (; tree->depth > 0; tree->depth--) {
         struct node *node = &tree->nodes.items[tree->depth - 1];
-        for (struct branch *branch; (branch = first_in_state(node, BRANCH_WANTED));) {
+        for (struct branch *branch; (branch = next_wanted(node));) {
             node->current = (size_t)(branch - node->branches.items);
-            bool mine = !node->claims || !atomic_exchange(&node->claims[node->current], true);
-            branch->state = mine ? BRANCH_TRIED : BRANCH_FOREIGN;
-            if (mine)
+            node->current_is_common = branch->state == BRANCH_COMMON;
+            bool taken = node->claims && atomic_exchange(&node->claims[node->current], true);
+            branch->state = taken && !node->current_is_common ? BRANCH_FOREIGN : BRANCH_TRIED;
+            if (branch->state == BRANCH_TRIED)
                 return true;
         }
     }
@@ -110,14 +128,16 @@ bool tree_backtrack(struct tree *tree)
 static bool has_work(const struct node *node)
 {
     for (size_t i = 0; i < node->branches.count; i++)
-        if (node->branches.items[i].state == BRANCH_WANTED && !(node->claims && atomic_load(&node->claims[i])))
+        if (node->branches.items[i].state == BRANCH_WANTED &&
+            !(node->claims && atomic_load(&node->claims[i])))
             return true;
     return false;
 }
 
 /*
  * From then on both workers have the upper nodes, and each may find races that lead back to them.
- * Whoever claims a branch there first tries it.
+ * Whoever claims a branch there first tries it. Common branches stay with the leader, in their
+ * order.
  */
 void tree_share(struct tree *tree, struct crew *crew)
 {
@@ -135,8 +155,13 @@ void tree_share(struct tree *tree, struct crew *crew)
         if (!node->claims)
             return;
     }
-    if (crew_fork(crew))
-        tree->depth = depth;
+    if (!crew_fork(crew))
+        return;
+    tree->depth = depth;
+    for (size_t i = 0; i < depth; i++)
+        for (struct branch *common;
+             (common = first_in_state(&tree->nodes.items[i], BRANCH_COMMON));)
+            common->state = BRANCH_FOREIGN;
 }
 
 void tree_free(struct tree *tree)

@@ -1,4 +1,5 @@
-/* The part of the search tree that is still needed: the path to the current run, and its side branches. */
+/* The part of the search tree that is still needed: the path to the current run, and its side
+ * branches. */
 #ifndef SIM_EXPLORE_TREE_H
 #define SIM_EXPLORE_TREE_H
 
@@ -8,6 +9,7 @@
 enum branch_state {
     BRANCH_UNNEEDED, /* so far, no race has called for it */
     BRANCH_WANTED,
+    BRANCH_COMMON, /* wanted by every shard; see shard.h */
     BRANCH_TRIED,
     BRANCH_ASLEEP,  /* an earlier branch covers every run that would start with it */
     BRANCH_FOREIGN, /* another worker has it */
@@ -31,9 +33,9 @@ struct node {
     enum node_kind kind;
     ARRAY(struct branch) branches;
     ARRAY(struct access) accesses;
-    size_t current;
+    size_t first, current; /* the branch that was tried first, and the one on the path */
     size_t steps_before;
-    uint64_t breadth;    /* the product of the branch counts down to here, while that is small */
+    bool current_is_common;
     atomic_bool *claims; /* one for each branch, if other workers have this node too */
 };
 
@@ -45,19 +47,21 @@ struct tree {
 
 /* A node with no branches, at the end of the path. Pointers to other nodes become invalid. */
 struct node *tree_push(struct tree *tree, enum node_kind kind, size_t steps_before);
-/* Puts the last node's branches to sleep that slept, or were tried, before a step that they commute with. */
+/* Puts the last node's branches to sleep that slept, or were tried, before a step that they commute
+ * with. */
 void tree_inherit_sleep(struct tree *tree);
 /* Keeps what the current branch's step touched. */
 void tree_remember(struct tree *tree, size_t node, const struct step *step);
 
 /* Makes sure that one of the named branches will be, or need not be, tried. */
-void node_want_one_of(struct node *node, const uint64_t *names, size_t count);
+void node_want_one_of(struct node *node, const uint64_t *names, size_t count, bool common);
 /* Wants one more branch, if there is none wanted and there is one to be had. */
-void node_want_another(struct node *node);
+void node_want_another(struct node *node, bool common);
 
-/* Goes back to the deepest wanted branch, and makes it the current one. False if there is none. */
+/* Goes back to the deepest wanted branch, a common one first. False if there is none. */
 bool tree_backtrack(struct tree *tree);
-/* If a worker is idle, forks, and leaves the child with only the shallowest wanted branch and above. */
+/* If a worker is idle, forks, and leaves the child with only the shallowest wanted branch and
+ * above. */
 void tree_share(struct tree *tree, struct crew *crew);
 void tree_free(struct tree *tree);
 

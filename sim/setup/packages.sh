@@ -1,5 +1,5 @@
 #!/bin/sh
-# Sees to the system packages of some groups: build, draw, test, deb, ci.
+# Sees to the system packages of some groups: build, draw, test, bench, deb, ci.
 #
 #     packages.sh check GROUP...      only says what is missing, and how to get it
 #     packages.sh install GROUP...    on Debian and Ubuntu, also gets it (unless NO_INSTALL is set)
@@ -16,6 +16,11 @@ draw command:dot graphviz graphviz graphviz
 draw font:Liberation fonts-liberation liberation-sans-fonts ttf-liberation
 test header:cmocka.h libcmocka-dev libcmocka-devel cmocka
 deb command:dpkg-shlibdeps dpkg-dev dpkg-dev dpkg
+bench command:pkg-config pkg-config pkgconf pkgconf
+bench file:/usr/bin/time time time time
+bench command:smpicc libsimgrid-dev simgrid-devel simgrid
+bench command:oshrun openmpi-bin openmpi openmpi
+bench module:ompi libopenmpi-dev openmpi-devel openmpi
 ci command:git git git git
 ci command:clang clang clang clang
 ci command:clang-format clang-format clang-tools-extra clang
@@ -37,6 +42,8 @@ is_present() {
     case $1 in
     command:*) has_command "${1#*:}" ;;
     header:*) echo "#include <${1#*:}>" | $CC ${CPPFLAGS-} -E -x c - >/dev/null 2>&1 ;;
+    module:*) pkg-config --exists "${1#*:}" 2>/dev/null ;;
+    file:*) [ -e "${1#*:}" ] ;;
     font:*) find /usr/share/fonts -name "${1#*:}*" 2>/dev/null | grep -q . ;;
     esac
 }
