@@ -18,7 +18,8 @@ const char *const transfer_kind_names[] = {"put", "get", "atomic"};
 
 const struct allocator *const allocators[] = {&ptmalloc_allocator, &buddy_allocator, NULL};
 
-const struct protocol *const protocols[] = {&classic_protocol, &hardened_protocol, NULL};
+#define AS_PROTOCOL(name) &name##_protocol,
+const struct protocol *const protocols[] = {PROTOCOLS(AS_PROTOCOL) NULL};
 
 const struct transport *const transports[] = {
     &ucx_transport,   &ikrit_transport,    &ikrit_ud_transport,

@@ -36,9 +36,13 @@ struct protocol {
     void (*describe)(struct wire_reader *message);
 };
 
-extern const struct protocol classic_protocol, hardened_protocol;
+/* Each is `const struct protocol NAME_protocol` in model/mkey/NAME.c. The default comes first. */
+#define PROTOCOLS(X) X(classic) X(hardened)
 
-/* The default comes first; NULL ends the list. */
+#define DECLARE_PROTOCOL(name) extern const struct protocol name##_protocol;
+PROTOCOLS(DECLARE_PROTOCOL)
+
+/* NULL ends the list. */
 extern const struct protocol *const protocols[];
 
 #endif
