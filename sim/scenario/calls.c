@@ -102,6 +102,7 @@ static void call_get(struct invocation *call)
     if (!transfer.nonblocking)
         give_first_word(call, &transfer);
     note_fetched(call->frame, &transfer);
+    call->frame->activity.get_pending |= transfer.nonblocking;
 }
 
 static bool atomic_changes(const struct atomic *atomic, uint64_t old)
@@ -149,6 +150,7 @@ static void call_fence(struct invocation *call)
 static void call_quiet(struct invocation *call)
 {
     context_quiet(call->runtime, call->context);
+    call->frame->activity.get_pending = false;
 }
 
 static void call_barrier(struct invocation *call)

@@ -53,6 +53,7 @@ void loop_begin_iteration(struct frame *frame, struct loop *loop)
     /* An enclosing loop needs what this one reads. */
     if (activity->loop_depth == 1)
         activity->read_count = 0;
+    activity->get_pending = false;
     loop->first_read = activity->read_count;
     loop->effects = activity->effects;
     loop->calls = activity->calls;
@@ -97,7 +98,10 @@ void loop_end_iteration(struct frame *frame, struct loop *loop)
     loop->idle_count = idle ? loop->idle_count + 1 : 0;
     loop->timeless_count = timeless && !idle ? loop->timeless_count + 1 : 0;
 
-    if (idle) {
+    if (idle && timeless && activity->get_pending) {
+        /* What the loop waits for may be there already, and needs only time to arrive. */
+        thread_poll(frame->thread, NULL, 0, flags);
+    } else if (idle) {
         if (timeless || loop->idle_count >= IDLE_ITERATIONS_SHOWN ||
             !thread_is_timed(frame->thread))
             thread_poll(frame->thread, activity->reads + first, count, flags | POLL_CERTAIN);

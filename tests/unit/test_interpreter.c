@@ -225,14 +225,16 @@ static void polling_loops_end_when_the_flag_comes(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(loops); i++) {
         /* Without waiting, each would need far more steps than it is given. */
-        struct simulation run =
-            SIMULATE(formatted("heap flag, other[4]; private buf\n"
-                               "pe 0 { compute 1s; atomic set flag@0, 1; atomic set flag@1, 1 }\n"
-                               "pe 1 { let n = 0; %s }",
-                               loops[i]),
-                     "races=off", "max-steps=50000");
+        const char *text =
+            formatted("races off; max-steps 50000; heap flag, other[4]; private buf\n"
+                      "pe 0 { compute 1s; atomic set flag@0, 1; atomic set flag@1, 1 }\n"
+                      "pe 1 { let n = 0; %s }",
+                      loops[i]);
+        struct simulation run = SIMULATE(text);
         assert_string_equal(formatted("%s%s", loops[i], run.finding), loops[i]);
         assert_in_range(run.result->time_ns, 1000000000, 1000020000);
+        write_file("loop.scn", text);
+        assert_contains(PGASIM("explore", "loop.scn", "--json").out, "\"complete\": true");
     }
 }
 
@@ -241,11 +243,13 @@ static void a_busy_loop_still_lets_time_pass(void **state)
     (void)state;
     static const char *const loops[] = {
         "while flag == 0 { spins += 1 }",
-        "while n == 0 { spins += 1; if flag == 0 { } else { n = 1 } }"};
+        "while n == 0 { spins += 1; if flag == 0 { } else { n = 1 } }",
+        "while spins == 0 { get_nbi spins = flag@0 }"};
     for (size_t i = 0; i < COUNT_OF(loops); i++)
-        assert_clean(SIMULATE(formatted("races off; heap flag; private spins\n"
-                                        "pe 0 { atomic set flag@1, 1 }; pe 1 { let n = 0; %s }",
-                                        loops[i])));
+        assert_clean(
+            SIMULATE(formatted("races off; heap flag; private spins\n"
+                               "pe 0 { flag = 1; atomic set flag@1, 1 }; pe 1 { let n = 0; %s }",
+                               loops[i])));
 }
 
 static void working_loops_take_no_time(void **state)
