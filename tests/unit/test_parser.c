@@ -255,6 +255,22 @@ static void a_key_overrules_the_submission(void **state)
     assert_contains(problem.message, "unknown name 'x' in mine.scn");
 }
 
+static void a_program_is_found_beside_its_scenario(void **state)
+{
+    (void)state;
+    assert_status(SHELL("mkdir -p 'a b/include'"), 0);
+    write_file("a b/include/k.h", "#define K 7\n");
+    write_file("a b/p.c", "#include <shmem.h>\n#include <stdio.h>\n#include <k.h>\n"
+                          "int main(int argc, char **argv) { shmem_init();\n"
+                          "  if (shmem_my_pe() == 2) printf(\"%d %s\\n\", K * N, argv[argc - 1]);\n"
+                          "  shmem_finalize(); return 0; }\n");
+    write_file("a b/s.scn", "pes 3; program \"p.c\" \"-Iinclude\" \"-DN=6\" args \"x y\"");
+    assert_string_equal(PGASIM("run", "a b/s.scn").out, "42 x y\n");
+    assert_string_equal(PGASIM("run", "a b/s.scn", "--", "z").out, "42 z\n");
+    assert_contains(RUN_SCENARIO("pes 1", "--", "z").err, "'z' is for a C program");
+    assert_contains(LOAD_ERROR("program \"p.c\" \"-O2\""), "unknown option '-O2'");
+}
+
 static void outcomes_must_match_in_both_directions(void **state)
 {
     (void)state;
@@ -287,6 +303,7 @@ int main(void)
         FOLDER_TEST(blocks_of_absent_pes_drop_out_under_an_override),
         FOLDER_TEST(a_variant_adds_settings_and_replaces_expectations),
         FOLDER_TEST(a_key_overrules_the_submission),
+        FOLDER_TEST(a_program_is_found_beside_its_scenario),
         FOLDER_TEST(outcomes_must_match_in_both_directions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
