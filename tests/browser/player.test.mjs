@@ -178,8 +178,8 @@ test("hostile text stays text", async () => {
 });
 
 test("a long run keeps only a small part of itself in the page", async () => {
-    const ring =
-        "pes 4\nheap x\nall { for i in 1..625 { put x@((me + 1) % 4) = i; quiet; get v = x@((me + 1) % 4) } }";
+    const round = "put x@((me + 1) % npes) = i; quiet; get v = x@((me + 1) % npes)";
+    const ring = `pes 64\nheap x\nall { for i in 1..40 { ${round} } }`;
     await open(`${ring}\nexpect sql "SELECT count(*) FROM messages" > 10000`);
     const last = Number(await page.getAttribute("#scrubber", "max"));
     for (const step of [last >> 1, last - 1, 5]) {
@@ -187,7 +187,7 @@ test("a long run keeps only a small part of itself in the page", async () => {
         assert.ok((await page.locator("*").count()) < 6000);
     }
     await page.keyboard.press("End");
-    assert.equal(await textOf(".cell"), "625 | 625 | 625 | 625");
+    assert.deepEqual(await page.locator(".cell").allTextContents(), Array(8).fill("40"));
 });
 
 test("a later part of a run knows what came before it", async () => {

@@ -79,6 +79,9 @@ static void shows_the_address_arithmetic(void **state)
                                        " (the key's base) = 0x%" PRIx64,
                                        own + offset, own, peer, peer + offset));
     assert_lacks(STORY(), "wrong");
+    RUN_SCENARIO("transport vader\nsingle-copy xpmem\nheap x\npe 0 { atomic add x@1, 1; quiet; put "
+                 "x@1 = 2 }");
+    assert_lacks(STORY(), "wrong");
     RUN_SCENARIO("transport ikrit-ud\nexchange on-demand\nstatic x\npe 0 { put x@1 = 5 }");
     assert_contains(STORY(), "That is wrong: PE 1's base is");
 }
@@ -122,6 +125,11 @@ static void gives_causes(void **state)
     assert_contains(STORY(), "held the key to PE 1's heap: it has gone into the wrong entry");
     RUN_LESSON("refusal");
     assert_contains(STORY(), "But that entry is all zero");
+    RUN_SCENARIO("exchange on-demand\nfault duplicate rkey_req\nheap x\npe 0 { get v = x@1 }");
+    assert_contains(STORY(), "duplicates the RKEY_REQ");
+    assert_lacks(STORY(), "asks again");
+    RUN_SCENARIO("fault crash pe 1 at 10us\nheap x\npe 0 { compute 20us; get v = x@1 }");
+    assert_contains(STORY(), "will not arrive, because PE 1 crashes");
     RUN_SCENARIO("fault register pe 1\nheap x");
     assert_contains(STORY(), "PE 1's attempt to register a segment is made to fail");
 }

@@ -115,6 +115,15 @@ void say_look_up(struct teller *teller, const struct call_row *call)
     }
 }
 
+static bool met_bad_key(const struct chronicle *chronicle, const struct call_row *call)
+{
+    for (size_t i = 0; i < chronicle->findings.count; i++)
+        if (chronicle->findings.items[i].op == call->id &&
+            strcmp(chronicle->findings.items[i].kind, "bad-key") == 0)
+            return true;
+    return false;
+}
+
 void say_translation(struct teller *teller, const struct call_row *call)
 {
     int64_t own_base = chronicle_base(teller->chronicle, call->pe, call->segment);
@@ -126,6 +135,13 @@ void say_translation(struct teller *teller, const struct call_row *call)
     }
     uint64_t offset = (uint64_t)call->address - (uint64_t)own_base;
     uint64_t key_base = (uint64_t)call->remote_address - offset;
+    if (!key_base && !met_bad_key(teller->chronicle, call)) {
+        say(teller,
+            "PE %" PRId64 " names the place by its offset, 0x%" PRIx64
+            ", and the target will add its own base.",
+            call->pe, offset);
+        return;
+    }
     say(teller,
         "PE %" PRId64 " translates the address: 0x%" PRIx64 " - 0x%" PRIx64 " (its own base)"
         " + 0x%" PRIx64 " (the key's base) = 0x%" PRIx64 ".",

@@ -36,6 +36,12 @@ static void say_fields(struct teller *teller, const struct message_row *message)
     }
 }
 
+/* The network made it, and its fault tells so. */
+static bool is_copy(const struct message_row *message)
+{
+    return message->fault && strcmp(message->fault->kind, "duplicate") == 0;
+}
+
 /* Among the call's messages of the same kind: this one's number from 1, and how many there are. */
 static void count_siblings(const struct call_row *call, const struct message_row *message,
                            int *number, int *count)
@@ -43,7 +49,7 @@ static void count_siblings(const struct call_row *call, const struct message_row
     *number = *count = 0;
     for (const struct message_row *other = call ? call->messages : NULL; other;
          other = other->next) {
-        if (strcmp(other->kind, message->kind) != 0 || other->dst != message->dst)
+        if (strcmp(other->kind, message->kind) != 0 || other->dst != message->dst || is_copy(other))
             continue;
         ++*count;
         *number += other->id <= message->id;
@@ -104,8 +110,22 @@ static bool is_routine(const struct teller *teller, const struct message_row *me
            !message->fault;
 }
 
+static bool dies_with_its_target(const struct chronicle *chronicle,
+                                 const struct message_row *message)
+{
+    for (size_t i = 0; message->delivered_ns < 0 && !message->fault && i < chronicle->faults.count;
+         i++) {
+        const struct fault_row *fault = &chronicle->faults.items[i];
+        if (fault->pe == message->dst && strcmp(fault->kind, "crash") == 0)
+            return true;
+    }
+    return false;
+}
+
 void tell_sent(struct teller *teller, const struct message_row *message)
 {
+    if (is_copy(message))
+        return;
     const struct call_row *call = chronicle_call(teller->chronicle, message->op);
     if (message->has_payload) {
         teller->step.topic = TOPIC_KEY;
@@ -120,6 +140,8 @@ void tell_sent(struct teller *teller, const struct message_row *message)
         say_message(teller, message);
         say(teller, " of %s.", format_size((uint64_t)message->bytes).text);
     }
+    if (teller->text.length && dies_with_its_target(teller->chronicle, message))
+        say(teller, " It will not arrive, because PE %" PRId64 " crashes.", message->dst);
 }
 
 /* Several transfers may be under way, so each says whose it is. */
