@@ -1,6 +1,7 @@
 /* The final settings: what was given, what follows from that, and whether it all fits together. */
 #include "sim/scenario/loader.h"
 
+#include "model/arithmetic.h"
 #include "model/transport/transport.h"
 
 #include <stdlib.h>
@@ -179,11 +180,6 @@ static bool add_network(struct loader *loader, const struct section *section)
         if (!add_fault(loader, &section->faults.items[i]))
             return false;
     return true;
-}
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
 }
 
 static void derive_limits(struct loader *loader)
