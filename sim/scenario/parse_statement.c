@@ -66,22 +66,12 @@ static void parse_assignment(struct parser *parser, struct statement *statement)
         finish_assignment(parser, statement, target.span, first_use);
 }
 
-static bool take_else(struct parser *parser)
-{
-    struct token next = parser->token;
-    while (next.kind == TOKEN_BREAK)
-        next = lexer_next(parser->script->text, next.span);
-    if (parser_token_is(parser, next, "else"))
-        parser->token = next;
-    return parser_take(parser, "else");
-}
-
 static void parse_if(struct parser *parser, struct statement *statement)
 {
     for (;;) {
         statement->value = parse_expression(parser);
         statement->body = parse_block(parser);
-        if (!take_else(parser))
+        if (!parser_take_past_breaks(parser, "else"))
             return;
         if (!parser_take(parser, "if")) {
             statement->otherwise = parse_block(parser);

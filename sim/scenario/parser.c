@@ -161,14 +161,20 @@ bool parser_next_in_braces(struct parser *parser, struct span open)
     return !parser_take(parser, "}");
 }
 
-struct span parser_open_braces(struct parser *parser)
+bool parser_take_past_breaks(struct parser *parser, const char *spelling)
 {
     struct token next = parser->token;
     while (next.kind == TOKEN_BREAK)
         next = lexer_next(parser->script->text, next.span);
-    if (parser_token_is(parser, next, "{"))
+    if (parser_token_is(parser, next, spelling))
         parser->token = next;
-    parser_need(parser, "{");
+    return parser_take(parser, spelling);
+}
+
+struct span parser_open_braces(struct parser *parser)
+{
+    if (!parser_take_past_breaks(parser, "{"))
+        parser_fail_expected(parser, "'{'");
     return parser->previous;
 }
 

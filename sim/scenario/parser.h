@@ -66,7 +66,8 @@ void parser_end_statement(struct parser *parser);
 void parser_skip_breaks(struct parser *parser);
 /* Skips to the next statement inside the braces opened at `open`; false if it takes their end. */
 bool parser_next_in_braces(struct parser *parser, struct span open);
-/* Takes a `{`, also from the next line. */
+/* Takes it even from a later line, as `else` and `{` may be. */
+bool parser_take_past_breaks(struct parser *parser, const char *spelling);
 struct span parser_open_braces(struct parser *parser);
 
 /* A word that may have dashes in it, such as on-demand. */
