@@ -129,7 +129,12 @@ export function showTimeline({ step }) {
     cursor.setAttribute("transform", `translate(0 ${y})`);
     cursor.setAttribute("opacity", isOver ? "0" : "1");
     const shapes = step.row ? [...graph.getElementsByClassName(step.row)] : [];
-    spotlight.replaceChildren(...shapes.map((shape) => shape.cloneNode(true)));
+    // A call that has only begun must not give away how it ends.
+    const now = cursor.getBoundingClientRect().top;
+    const lit = shapes.filter(
+        (shape) => step.topic !== "call" || shape.getBoundingClientRect().top < now,
+    );
+    spotlight.replaceChildren(...lit.map((shape) => shape.cloneNode(true)));
     keepInSight(byId("timeline"), cursor.getBoundingClientRect(), 0.2, 0.55);
     keepInSightSideways(spotlight);
 }
