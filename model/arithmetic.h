@@ -31,20 +31,28 @@ static inline bool range_inside(uint64_t start, uint64_t size, uint64_t outer_st
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read by their low bytes");
 
+/* Like memmove, but with no call for the usual sizes of a number. */
+static inline void bytes_copy(void *to, const void *from, uint64_t size_bytes)
+{
+    if (size_bytes == sizeof(uint64_t))
+        memmove(to, from, sizeof(uint64_t));
+    else if (size_bytes == sizeof(uint32_t))
+        memmove(to, from, sizeof(uint32_t));
+    else
+        memmove(to, from, size_bytes);
+}
+
 /* An unsigned number of at most 8 bytes, as the simulated machine holds it. */
 static inline uint64_t word_load(const void *bytes, uint64_t size_bytes)
 {
     uint64_t word = 0;
-    if (size_bytes >= sizeof word)
-        memcpy(&word, bytes, sizeof word);
-    else
-        memcpy(&word, bytes, size_bytes);
+    bytes_copy(&word, bytes, smaller(size_bytes, sizeof word));
     return word;
 }
 
 static inline void word_store(void *bytes, uint64_t word, uint64_t size_bytes)
 {
-    memcpy(bytes, &word, smaller(size_bytes, sizeof word));
+    bytes_copy(bytes, &word, smaller(size_bytes, sizeof word));
 }
 
 #endif

@@ -26,7 +26,12 @@ struct mkey {
     uint16_t len;
 };
 
-enum mkey_kind mkey_kind(const struct mkey *key);
+static inline enum mkey_kind mkey_kind(const struct mkey *key)
+{
+    if (key->len > 0)
+        return MKEY_GENERIC;
+    return key->id == MKEY_NO_ID ? MKEY_EMPTY : MKEY_SHARED;
+}
 
 static inline struct mkey mkey_empty(uint64_t va_base)
 {

@@ -5,20 +5,6 @@
 
 #include <string.h>
 
-void big_endian_store(uint8_t *bytes, uint64_t number, size_t width_bytes)
-{
-    for (size_t i = width_bytes; i-- > 0; number >>= 8)
-        bytes[i] = (uint8_t)number;
-}
-
-uint64_t big_endian_load(const uint8_t *bytes, size_t width_bytes)
-{
-    uint64_t number = 0;
-    for (size_t i = 0; i < width_bytes; i++)
-        number = number << 8 | bytes[i];
-    return number;
-}
-
 /* FNV-1a */
 uint32_t wire_checksum(const uint8_t *bytes, size_t size_bytes)
 {

@@ -5,6 +5,7 @@
 #ifndef MODEL_MKEY_WIRE_H
 #define MODEL_MKEY_WIRE_H
 
+#include "model/arithmetic.h"
 #include "model/mkey/mkey.h"
 
 enum wire_type {
@@ -67,8 +68,16 @@ struct key_block {
 bool wire_read_key_block(struct wire_reader *reader, struct key_block *block);
 
 /* Plain big-endian numbers, with no count. */
-void big_endian_store(uint8_t *bytes, uint64_t number, size_t width_bytes);
-uint64_t big_endian_load(const uint8_t *bytes, size_t width_bytes);
+static inline void big_endian_store(uint8_t *bytes, uint64_t number, size_t width_bytes)
+{
+    word_store(bytes, __builtin_bswap64(number) >> (64 - 8 * width_bytes), width_bytes);
+}
+
+static inline uint64_t big_endian_load(const uint8_t *bytes, size_t width_bytes)
+{
+    return __builtin_bswap64(word_load(bytes, width_bytes)) >> (64 - 8 * width_bytes);
+}
+
 /* Any change to one byte changes it. */
 uint32_t wire_checksum(const uint8_t *bytes, size_t size_bytes);
 

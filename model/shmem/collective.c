@@ -57,7 +57,10 @@ struct collective collective_enter(struct runtime *runtime, struct group group,
 void collective_leave(struct collective *collective)
 {
     tell(collective, EVENT_COLLECTIVE_LEAVE);
-    host_yield(collective->runtime->host);
+    /* The others belong to start-up, which yields once, at its end. */
+    if (collective->message_kind == MESSAGE_BARRIER ||
+        collective->message_kind == MESSAGE_COLLECTIVE)
+        host_yield(collective->runtime->host);
 }
 
 static uint64_t tag_for(const struct collective *collective, int from_rank, int round)

@@ -22,6 +22,7 @@ void runtime_start(struct runtime *runtime, const struct memory_plan *plan)
 void runtime_exchange_keys(struct runtime *runtime)
 {
     runtime->config->protocol->exchange(runtime);
+    host_yield(runtime->host);
 }
 
 static void check_for_leaks(struct runtime *runtime)

@@ -1,9 +1,8 @@
 #include "model/transport/completion.h"
 
+#include "model/arithmetic.h"
 #include "model/runtime.h"
 #include "model/transport/target.h"
-
-#include <string.h>
 
 struct completion *completion_open(struct runtime *runtime, const struct transfer *transfer,
                                    uint64_t done_bytes, uint64_t size_bytes, struct ledger *caller)
@@ -32,7 +31,7 @@ void completion_finish(struct runtime *runtime, struct completion *completion,
 {
     table_remove(&runtime->completions, completion->tag);
     if (completion->result.bytes) {
-        memcpy(completion->result.bytes, fetched, completion->size_bytes);
+        bytes_copy(completion->result.bytes, fetched, completion->size_bytes);
         host_use_buffer(runtime->host, completion->result, completion->size_bytes, BUFFER_FILLED);
     }
     host_ledger_close(runtime->host, completion->context_ledger, completion->context_ticket);
@@ -46,7 +45,7 @@ void completion_copy_source(struct runtime *runtime, const struct transfer *tran
 {
     struct buffer source = buffer_from(transfer->local, done_bytes);
     host_use_buffer(runtime->host, source, size_bytes, BUFFER_SENT);
-    memcpy(carrier, source.bytes, size_bytes);
+    bytes_copy(carrier, source.bytes, size_bytes);
 }
 
 struct message *completion_request(struct runtime *runtime, const struct completion *completion,

@@ -4,7 +4,6 @@
 #include "model/runtime.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct request request_for_part(struct runtime *runtime, const struct transfer *transfer,
                                 uint64_t remote_base, uint64_t done_bytes, uint64_t size_bytes)
@@ -65,9 +64,9 @@ static void perform(struct runtime *runtime, const struct request *request,
 {
     bool written = request->kind == TRANSFER_PUT;
     if (request->kind == TRANSFER_PUT)
-        memmove(place->bytes, data, request->size_bytes);
+        bytes_copy(place->bytes, data, request->size_bytes);
     else if (request->kind == TRANSFER_GET)
-        memmove(data, place->bytes, request->size_bytes);
+        bytes_copy(data, place->bytes, request->size_bytes);
     else
         written = perform_atomic(request, place->bytes, data);
 

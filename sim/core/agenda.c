@@ -2,40 +2,65 @@
 
 #include <stdlib.h>
 
-static bool comes_before(const struct agenda_entry *a, const struct agenda_entry *b)
+/* No action at all comes last. */
+static bool comes_before(const struct action *a, const struct action *b)
 {
-    return a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->rank < b->rank;
+    return a && (!b || (a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->rank < b->rank));
 }
 
-void agenda_add_timed(struct agenda *agenda, struct action *action)
+static void heap_add(struct agenda *agenda, struct action *action)
 {
-    struct agenda_entry entry = {action->due_ns, (uint64_t)action->kind << 60 | agenda->serial++,
-                                 action};
     size_t index = agenda->heap.count;
-    *ARRAY_PUSH(agenda->heap) = entry;
-    struct agenda_entry *heap = agenda->heap.items;
-    for (; index > 0 && comes_before(&entry, &heap[(index - 1) / 2]); index = (index - 1) / 2)
+    *ARRAY_PUSH(agenda->heap) = action;
+    struct action **heap = agenda->heap.items;
+    for (; index > 0 && comes_before(action, heap[(index - 1) / 2]); index = (index - 1) / 2)
         heap[index] = heap[(index - 1) / 2];
-    heap[index] = entry;
+    heap[index] = action;
 }
 
-struct action *agenda_take_earliest(struct agenda *agenda)
+static struct action *heap_take(struct agenda *agenda)
 {
-    if (agenda->heap.count == 0)
-        return NULL;
-    struct agenda_entry *heap = agenda->heap.items;
-    struct action *earliest = heap[0].action;
+    struct action **heap = agenda->heap.items;
+    struct action *earliest = heap[0];
     size_t count = --agenda->heap.count;
     size_t index = 0;
     for (size_t child = 1; child < count; child = 2 * index + 1) {
-        if (child + 1 < count && comes_before(&heap[child + 1], &heap[child]))
+        if (child + 1 < count && comes_before(heap[child + 1], heap[child]))
             child++;
-        if (!comes_before(&heap[child], &heap[count]))
+        if (!comes_before(heap[child], heap[count]))
             break;
         heap[index] = heap[child];
         index = child;
     }
     heap[index] = heap[count];
+    return earliest;
+}
+
+void agenda_add_timed(struct agenda *agenda, struct action *action)
+{
+    action->rank = (uint64_t)action->kind << 60 | agenda->serial++;
+    action->next = NULL;
+    struct action_queue *queue =
+        action->kind == ACTION_DELIVER ? &agenda->deliveries : &agenda->turns;
+    if ((action->kind != ACTION_DELIVER && action->kind != ACTION_THREAD) ||
+        (queue->first && action->due_ns < queue->last->due_ns)) {
+        heap_add(agenda, action);
+        return;
+    }
+    *(queue->first ? &queue->last->next : &queue->first) = action;
+    queue->last = action;
+}
+
+struct action *agenda_take_earliest(struct agenda *agenda)
+{
+    struct action_queue *queue = comes_before(agenda->turns.first, agenda->deliveries.first)
+                                     ? &agenda->turns
+                                     : &agenda->deliveries;
+    struct action *earliest = queue->first;
+    if (agenda->heap.count > 0 && comes_before(agenda->heap.items[0], earliest))
+        return heap_take(agenda);
+    if (earliest)
+        queue->first = earliest->next;
     return earliest;
 }
 
@@ -76,6 +101,7 @@ void agenda_clear(struct agenda *agenda)
 {
     agenda->heap.count = agenda->options.count = agenda->silent.count = agenda->silent_taken = 0;
     agenda->serial = 0;
+    agenda->deliveries.first = agenda->turns.first = NULL;
 }
 
 void agenda_free(struct agenda *agenda)

@@ -4,15 +4,18 @@
 
 #include "sim/core/choice.h"
 
-struct agenda_entry {
-    uint64_t due_ns;
-    uint64_t rank; /* the kind, then a serial number */
-    struct action *action;
+struct action_queue {
+    struct action *first, *last;
 };
 
-/* Starts zeroed. A timed run uses the heap; a chooser's run uses the two lists. */
+/*
+ * Starts zeroed. A chooser's run uses the two lists at the end. In a timed run, most deliveries and
+ * turns of threads are due no earlier than the last of their kind, and just join a queue. The rest
+ * go into a heap.
+ */
 struct agenda {
-    ARRAY(struct agenda_entry) heap;
+    struct action_queue deliveries, turns;
+    ARRAY(struct action *) heap;
     uint64_t serial;
     ARRAY(struct action *) options; /* by time, then kind, then age */
     ARRAY(struct action *) silent;  /* by age */

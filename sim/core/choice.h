@@ -37,6 +37,10 @@ struct action {
     bool deferred;  /* a chooser has passed it over */
     bool cancelled;
 
+    /* The agenda's, in a timed run. */
+    uint64_t rank; /* the kind, then a serial number */
+    struct action *next;
+
     /* For the chooser to set. */
     bool seen;
     bool eager; /* a timer that need not wait until all is still; it stays even if cancelled */

@@ -1,6 +1,6 @@
 /*
- * The account of a failing schedule. Its decisive step is its last departure from the natural order:
- * from there on the failure follows by itself.
+ * The account of a failing schedule. Its decisive step is its last departure from the natural
+ * order: from there on the failure follows by itself.
  */
 #include "sim/explore/account.h"
 
@@ -8,7 +8,10 @@
 #include "sim/explore/replay.h"
 #include "sim/explore/story.h"
 
-enum { ROWS_BEFORE = 24, ROWS_AFTER = 12 };
+enum {
+    ROWS_BEFORE = 24,
+    ROWS_AFTER = 12
+};
 
 struct account {
     struct chooser chooser;
@@ -19,7 +22,18 @@ struct account {
     bool departs;
 };
 
-static struct choice account_choose(struct chooser *chooser, struct world *world, struct action **options, size_t count)
+/* Of what the chosen action goes ahead of, that at its own PE is most likely what matters. */
+static const struct action *overtaken(struct action **options, const struct action *chosen,
+                                      const struct action *natural)
+{
+    for (; *options != chosen; options++)
+        if ((*options)->pe == chosen->pe && (*options)->kind == ACTION_DELIVER && !(*options)->held)
+            return *options;
+    return natural;
+}
+
+static struct choice account_choose(struct chooser *chooser, struct world *world,
+                                    struct action **options, size_t count)
 {
     struct account *account = (struct account *)chooser;
     struct choice choice = account->replay->choose(account->replay, world, options, count);
@@ -30,7 +44,7 @@ static struct choice account_choose(struct chooser *chooser, struct world *world
         account->decisive_row = account->story.rows.count;
         text_clear(&account->instead);
         if (choice.move == MOVE_TAKE)
-            story_describe(&account->instead, world, natural);
+            story_describe(&account->instead, world, overtaken(options, choice.action, natural));
     }
     return choice;
 }
@@ -47,11 +61,14 @@ static void add_rows(const struct account *account, struct text *text, size_t fi
 {
     for (size_t i = first; i < end; i++) {
         bool decisive = i == account->decisive_row;
-        text_format(text, "%s%4zu  %s\n", decisive ? "=>" : "  ", i + 1, text_string(&account->story.rows.items[i]));
+        text_format(text, "%s%4zu  %s\n", decisive ? "=>" : "  ", i + 1,
+                    text_string(&account->story.rows.items[i]));
         if (decisive && account->instead.length > 0)
-            text_format(text, "        ^ the decisive step; the usual one here is to %s\n", text_string(&account->instead));
+            text_format(text, "        ^ the decisive step; the usual one here is to %s\n",
+                        text_string(&account->instead));
         else if (decisive)
-            text_format(text, "        ^ the decisive step%s\n", account->departs ? "" : "; it takes no unusual order to get here");
+            text_format(text, "        ^ the decisive step%s\n",
+                        account->departs ? "" : "; it takes no unusual order to get here");
     }
 }
 
@@ -79,11 +96,16 @@ static void write_account(struct account *account, struct text *text)
 
 bool account_write(struct job *job, const char *token, struct text *text, struct problem *problem)
 {
-    struct account account = {.chooser.choose = account_choose, .replay = replay_open(token, problem), .story.job = job, .row_count = SIZE_MAX};
+    struct account account = {.chooser.choose = account_choose,
+                              .replay = replay_open(token, problem),
+                              .story.job = job,
+                              .row_count = SIZE_MAX};
     if (!account.replay)
         return false;
-    struct listener listeners[] = {story_listener(&account.story), {hear_finding, &account, EVENT_BIT(EVENT_FINDING)}};
-    struct run_options options = {.chooser = &account.chooser, .listeners = listeners, .listener_count = 2};
+    struct listener listeners[] = {story_listener(&account.story),
+                                   {hear_finding, &account, EVENT_BIT(EVENT_FINDING)}};
+    struct run_options options = {
+        .chooser = &account.chooser, .listeners = listeners, .listener_count = 2};
     struct simulator *simulator = simulator_create(job, ENGINE_FIBERS);
     bool ok = simulator_run(simulator, &options, problem) != NULL;
     if (ok)
