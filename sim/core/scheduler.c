@@ -157,10 +157,10 @@ static struct choice choose(struct world *world)
 /* With nothing on its way, a thread that only seemed to poll has had nothing to wait for. */
 static bool is_idle_nudge(const struct world *world, const struct action *action)
 {
-    if (action->kind != ACTION_NUDGE)
+    if (action->kind != ACTION_NUDGE || world->agenda.deliveries.first || world->agenda.turns.first)
         return false;
     for (size_t i = 0; i < world->agenda.heap.count; i++) {
-        const struct action *other = world->agenda.heap.items[i].action;
+        const struct action *other = world->agenda.heap.items[i];
         if (other->kind != ACTION_NUDGE && !other->cancelled)
             return false;
     }
