@@ -16,6 +16,7 @@ int main(void)
     double *heat = shmem_calloc(CELLS + 2, sizeof *heat);
     if (me == 0)
         heat[1] = 1000;
+    shmem_barrier_all(); /* every PE is ready */
 
     for (int step = 0; step < STEPS; step++) {
         shmem_double_put(&heat[CELLS + 1], &heat[1], 1, left);

@@ -31,12 +31,11 @@ static unsigned long checksum(const unsigned long *table)
 int main(void)
 {
     shmem_init();
-    unsigned long *table = shmem_calloc(WORDS, sizeof *table);
+    static unsigned long table[WORDS];
     scatter(table);
     printf("PE %d has checksum %016lx\n", shmem_my_pe(), checksum(table));
     scatter(table);
     assert(checksum(table) == 0);
-    shmem_free(table);
     shmem_finalize();
     return 0;
 }

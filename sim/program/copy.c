@@ -82,6 +82,8 @@ bool copy_load(struct copy *copy, const struct image *image, struct guest *guest
     struct link_map *map;
     dlinfo(copy->handle, RTLD_DI_LINKMAP, &map);
     copy->base = (uint8_t *)map->l_addr;
+    if (guest->pe < GUARDED_PES)
+        mprotect(copy->base + image->guard.offset, image->guard.size_bytes, PROT_NONE);
     bind_imports(copy, image, guest);
     copy->initial = alloc_zeroed(1, image->initialized.size_bytes);
     memcpy(copy->initial, copy->base + image->initialized.offset, image->initialized.size_bytes);
@@ -110,10 +112,11 @@ void copy_restore(const struct copy *copy, const struct image *image)
                 image->writable.size_bytes - image->initialized.size_bytes);
 }
 
-void copy_unload(struct copy *copy)
+void copy_unload(struct copy *copy, const struct image *image)
 {
     if (!copy->handle)
         return;
+    copy_restore(copy, image); /* the program may have overwritten what dlclose reads */
     dlclose(copy->handle);
     if (copy->descriptor >= 0)
         close(copy->descriptor);

@@ -6,6 +6,11 @@
 
 struct guest;
 
+/* Linux allows a process some 65,000 mappings, so only this many PEs get guard pages. */
+enum {
+    GUARDED_PES = 1024
+};
+
 /* Starts as {0}. */
 struct copy {
     void *handle;
@@ -19,7 +24,7 @@ bool copy_load(struct copy *copy, const struct image *image, struct guest *guest
                struct problem *problem);
 /* Gives its variables their initial values again. */
 void copy_restore(const struct copy *copy, const struct image *image);
-void copy_unload(struct copy *copy);
+void copy_unload(struct copy *copy, const struct image *image);
 
 /* Zeroes private, anonymous memory, and gives its pages back if there are many. */
 void pages_clear(uint8_t *bytes, size_t size_bytes);

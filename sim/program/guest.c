@@ -16,8 +16,7 @@ void guest_begin(struct guest *guest, struct native *native, int pe)
         .native = native,
         .copy = &native->copies[pe],
         .pe = pe,
-        .malloc_heap = {.base = native->malloc_heaps + (size_t)pe * native->malloc_heap_bytes,
-                        .capacity_bytes = native->malloc_heap_bytes},
+        .malloc_heap = malloc_heap_of(native, pe),
         .options = {.index = 1, .prints_errors = 1, .letter = '?'},
     };
     streams_open(guest);
@@ -27,7 +26,8 @@ void guest_end(struct guest *guest)
 {
     streams_close(guest);
     options_free(&guest->options);
-    malloc_heap_clear(&guest->malloc_heap);
+    malloc_heap_clear(guest);
+    directory_forget(guest);
     for (size_t i = 0; i < guest->strands.count; i++)
         strand_destroy(guest->strands.items[i]);
     free(guest->strands.items);

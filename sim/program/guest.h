@@ -70,6 +70,7 @@ struct guest {
     ARRAY(struct thread_key) keys;
     struct table primitives; /* its mutexes and the like, by address */
     char *token_rest;        /* strtok's */
+    int directory; /* a descriptor for its working directory, or 0 if it never changed it */
     bool exiting;
 };
 

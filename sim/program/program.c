@@ -11,17 +11,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #define USUAL_STACK_BYTES ((size_t)8 << 20)
 #define MAX_STACK_BYTES ((size_t)256 << 20)
 #define MAX_SOURCE_BYTES ((size_t)16 << 20)
-/* Address space for malloc. Only what is used takes memory. */
-#define ALL_MALLOC_BYTES ((size_t)4 << 40)
-#define MAX_MALLOC_BYTES ((size_t)64 << 30)
-#define MIN_MALLOC_BYTES ((size_t)4 << 20)
 
 static struct native *native_of(struct program *program)
 {
@@ -30,29 +25,11 @@ static struct native *native_of(struct program *program)
 
 /* ---- Runs ---- */
 
-static bool reserve_malloc_heaps(struct native *native, struct problem *problem)
-{
-    size_t size_bytes = MAX_MALLOC_BYTES;
-    while (size_bytes * (size_t)native->pes > ALL_MALLOC_BYTES)
-        size_bytes /= 2;
-    for (; size_bytes >= MIN_MALLOC_BYTES; size_bytes /= 2) {
-        void *malloc_heaps = mmap(NULL, size_bytes * (size_t)native->pes, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (malloc_heaps != MAP_FAILED) {
-            native->malloc_heaps = malloc_heaps;
-            native->malloc_heap_bytes = size_bytes;
-            return true;
-        }
-    }
-    return problem_set(problem, STATUS_ENVIRONMENT,
-                       "there is not enough address space for a C program on %d PEs", native->pes);
-}
-
 static bool begin_run(struct program *program, struct world *world, struct problem *problem)
 {
     struct native *native = native_of(program);
     native->settings = world_settings(world);
-    if (!native->malloc_heaps && !reserve_malloc_heaps(native, problem))
+    if (!native->malloc_heaps && !malloc_heaps_reserve(native, problem))
         return false;
     for (int pe = 0; pe < native->pes; pe++) {
         struct copy *copy = &native->copies[pe];
@@ -75,8 +52,8 @@ static void run_pe(struct program *program, struct thread *thread)
 
 static void resume(struct program *program, struct thread *thread)
 {
-    (void)program;
     running_strand = thread->local;
+    directory_resume(&native_of(program)->guests[thread->pe]);
 }
 
 static void end_run(struct program *program, struct world *world)
@@ -110,9 +87,8 @@ static void destroy(struct program *program)
 {
     struct native *native = native_of(program);
     for (int pe = native->pes - 1; pe >= 0; pe--)
-        copy_unload(&native->copies[pe]);
-    if (native->malloc_heaps)
-        munmap(native->malloc_heaps, native->malloc_heap_bytes * (size_t)native->pes);
+        copy_unload(&native->copies[pe], &native->image);
+    malloc_heaps_release(native);
     for (size_t i = 0; i < native->arguments.count; i++)
         free(native->arguments.items[i]);
     for (size_t i = 0; i < native->block_names.count; i++)

@@ -21,11 +21,11 @@ void strand_run(struct strand *strand, struct thread *thread, void (*body)(struc
     strand->thread = thread;
     thread->local = strand;
     running_strand = strand;
-    strand->stack_top = __builtin_frame_address(0);
     strand->stack_floor = (uintptr_t)thread_stack_limit(thread) + SIMULATOR_STACK_BYTES;
     crash_prepare_thread();
     if (sigsetjmp(strand->rescue, 0) != 0)
         crash_report(running_strand);
+    strand->stack_top = __builtin_alloca(STACK_CUSHION_BYTES);
     access_start(strand);
     strand_leave(strand);
     body(strand);

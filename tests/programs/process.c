@@ -2,6 +2,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "cases.h"
 
+#include <err.h>
 #include <errno.h>
 #include <getopt.h>
 #include <pthread.h>
@@ -55,8 +56,9 @@ CASE(own_surroundings, "ok", "node1 1001 b", "")
     char host[32], words[] = "a b";
     assert(!getenv("PGASIM_TEST_PE") && strcmp(strtok(words, " "), "a") == 0);
     setenv("PGASIM_TEST_PE", me ? "1" : "0", 1);
+    assert(me == 0 || chdir("/") == 0);
     shmem_barrier_all();
-    assert(getenv("PGASIM_TEST_PE")[0] == '0' + me);
+    assert(getenv("PGASIM_TEST_PE")[0] == '0' + me && access("program", F_OK) == -me);
     gethostname(host, sizeof host);
     printf("%s %d %s\n", host, getpid(), strtok(NULL, " "));
 }
@@ -146,6 +148,12 @@ CASE(failing_exit, "exit", "PE 1 exited with status 3", "")
         exit(3); /* here */
 }
 
+CASE(exit_inside_the_c_library, "exit", "program: no 'x': No such file or directory", "")
+{
+    if (!fopen("x", "r"))
+        err(2, "no '%s'", "x"); /* here */
+}
+
 CASE(failing_global_exit, "exit", "status 4", "")
 {
     if (me == 1)
@@ -190,6 +198,28 @@ CASE(huge_array, "crash", "stack overflow", "")
 {
     char array[((size_t)1 << 30) + (size_t)me]; /* here */
     memset(array, 0, sizeof array);
+}
+
+static void fill_for_ever(int *array)
+{
+    for (;;)
+        *array++ = 7; /* here */
+}
+
+CASE(off_the_globals, "crash", "past the end of its global variables", "")
+{
+    static int array[4];
+    memset(array, 0, 64 << 20); /* here */
+}
+
+CASE(off_a_malloc_block, "crash", "past the end of what malloc gave it", "")
+{
+    fill_for_ever(malloc(8));
+}
+
+CASE(off_the_stack, "crash", "past the top of its stack", "")
+{
+    fill_for_ever((int[4]){0});
 }
 
 CASE(division_by_zero, "crash", "PE 0 crashed: integer division by zero", "")

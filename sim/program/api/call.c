@@ -171,15 +171,11 @@ uint64_t call_words(struct strand *strand, const char *parameter, const void *po
 static void probe(struct strand *strand, const char *parameter, const void *pointer,
                   uint64_t size_bytes, enum direction direction)
 {
-    *(const char *volatile *)&strand->call.probing = parameter;
-    for (uint64_t at = 0; at < size_bytes;
-         at += PROBE_STEP_BYTES - ((uintptr_t)pointer + at) % PROBE_STEP_BYTES) {
-        volatile uint8_t *byte = (uint8_t *)((uintptr_t)pointer + at);
-        uint8_t value = *byte;
-        if (direction == IS_WRITTEN)
-            *byte = value;
-    }
-    *(const char *volatile *)&strand->call.probing = NULL;
+    strand->call.probing = parameter;
+    for (uintptr_t at = (uintptr_t)pointer; at - (uintptr_t)pointer < size_bytes;
+         at = round_up(at + 1, PROBE_STEP_BYTES))
+        crash_unless_usable((const void *)at, direction == IS_WRITTEN);
+    strand->call.probing = NULL;
 }
 
 struct buffer call_buffer(struct strand *strand, const char *parameter, const void *pointer,

@@ -30,6 +30,7 @@ struct library {
     int thread_level;
     bool level_requested; /* by shmem_init_thread */
     const struct strand *starter;
+    int hint_count;
     ARRAY(struct team_entry) teams;
     ARRAY(struct context_entry) contexts;
 };
@@ -38,7 +39,7 @@ struct library {
 struct call_state {
     const char *name; /* of the routine in progress */
     const void *pc;
-    const char *probing; /* the parameter whose memory is being tried, or NULL */
+    const char *volatile probing; /* the parameter whose memory is being tried, or NULL */
 
     /* The last small non-blocking fetch, which is a look at its location once it completes. */
     struct polled fetched;

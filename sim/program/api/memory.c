@@ -6,6 +6,11 @@
 /* Beyond this, a host pointer would not be aligned as its simulated address is. */
 #define MAX_ALIGNMENT ((uint64_t)2 << 20)
 
+/* A program may well be searching for the largest block that fits. */
+enum {
+    MAX_HINTS = 3
+};
+
 static void explain_failure(struct strand *strand, const struct allocation *allocation)
 {
     struct runtime *runtime = strand->thread->runtime;
@@ -63,7 +68,7 @@ static void *allocate(struct caller caller, void *old, struct allocation allocat
     if (address && allocation.alignment > MAX_ALIGNMENT)
         call_fail(strand, FINDING_BAD_ARGUMENT, "pgasim can align a block to at most %s",
                   format_size(MAX_ALIGNMENT).text);
-    if (!address && strand->guest->pe == 0)
+    if (!address && strand->guest->pe == 0 && strand->guest->library.hint_count++ < MAX_HINTS)
         explain_failure(strand, &allocation);
     void *pointer = guest_pointer_to(strand->guest, runtime, address);
     call_end(strand, &(int64_t){(int64_t)address});

@@ -18,7 +18,7 @@ static const Elf64_Ehdr *header_of(const struct elf *elf)
     return header;
 }
 
-const Elf64_Phdr *elf_segment_at(const struct elf *elf, size_t index)
+Elf64_Phdr *elf_segment_at(const struct elf *elf, size_t index)
 {
     const Elf64_Ehdr *header = header_of(elf);
     if (!header || index >= header->e_phnum)

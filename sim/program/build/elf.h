@@ -13,7 +13,7 @@ struct elf {
 };
 
 void *elf_bytes_at(const struct elf *elf, uint64_t offset, uint64_t size_bytes);
-const Elf64_Phdr *elf_segment_at(const struct elf *elf, size_t index);
+Elf64_Phdr *elf_segment_at(const struct elf *elf, size_t index);
 const Elf64_Shdr *elf_section_at(const struct elf *elf, size_t index);
 const Elf64_Shdr *elf_section_named(const struct elf *elf, const char *name);
 /* These two take NULL for a section. The second never gives NULL. */

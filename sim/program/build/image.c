@@ -4,6 +4,7 @@
  */
 #include "sim/program/build/image.h"
 
+#include "model/arithmetic.h"
 #include "sim/program/binding.h"
 #include "sim/program/processor.h"
 
@@ -11,7 +12,8 @@
 #include <string.h>
 
 enum {
-    PAGE_BYTES = 4096
+    PAGE_BYTES = 4096,
+    GUARD_BYTES = 1 << 20
 };
 
 static void read_dynamic(struct image *image, const struct elf *elf, const Elf64_Phdr *segment)
@@ -42,8 +44,7 @@ static void trap_empty_loops(struct image *image, const struct elf *elf, const E
     }
 }
 
-static void read_loaded_segment(struct image *image, const struct elf *elf,
-                                const Elf64_Phdr *segment)
+static void read_loaded_segment(struct image *image, const struct elf *elf, Elf64_Phdr *segment)
 {
     image->loaded_bytes = segment->p_offset + segment->p_filesz;
     if (segment->p_flags & PF_X) {
@@ -53,12 +54,15 @@ static void read_loaded_segment(struct image *image, const struct elf *elf,
     if (segment->p_flags & PF_W) {
         image->writable = (struct span){segment->p_vaddr, segment->p_memsz};
         image->initialized = (struct span){segment->p_vaddr, segment->p_filesz};
+        image->guard =
+            (struct span){round_up(segment->p_vaddr + segment->p_memsz, PAGE_BYTES), GUARD_BYTES};
+        segment->p_memsz = image->guard.offset + GUARD_BYTES - segment->p_vaddr;
     }
 }
 
 static void read_segments(struct image *image, const struct elf *elf)
 {
-    const Elf64_Phdr *segment;
+    Elf64_Phdr *segment;
     for (size_t i = 0; (segment = elf_segment_at(elf, i)); i++) {
         if (segment->p_type == PT_LOAD)
             read_loaded_segment(image, elf, segment);
@@ -69,10 +73,9 @@ static void read_segments(struct image *image, const struct elf *elf)
     }
     /* A const global is symmetric too. */
     const Elf64_Shdr *constants = elf_section_named(elf, ".rodata");
-    uint64_t start = (constants ? constants->sh_addr : image->writable.offset);
-    uint64_t end = image->writable.offset + image->writable.size_bytes + PAGE_BYTES - 1;
-    start -= start % PAGE_BYTES;
-    image->statics = (struct span){start, end - end % PAGE_BYTES - start};
+    uint64_t start =
+        (constants ? constants->sh_addr : image->writable.offset) / PAGE_BYTES * PAGE_BYTES;
+    image->statics = (struct span){start, image->guard.offset - start};
 }
 
 /* gcc calls a static local "count.3", and clang "main.count" or "main.count.3". */

@@ -38,6 +38,7 @@ struct image {
     struct span statics;  /* the static segment: constants, and then `writable` */
     struct span writable; /* `initialized`, and then zeroes */
     struct span initialized;
+    struct span guard; /* after the statics, to stop a program that runs off their end */
     struct span constructors, destructors;
     const Elf64_Phdr *thread_locals; /* or NULL */
 

@@ -4,6 +4,9 @@
 
 #include "pgasim/routines.h"
 
+/* Programs written for other libraries count on getting this with shmem.h. */
+#include <complex.h>
+
 #define SHMEM_MAJOR_VERSION 1
 #define SHMEM_MINOR_VERSION 5
 #define SHMEM_MAX_NAME_LEN 256

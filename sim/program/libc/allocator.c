@@ -54,29 +54,25 @@ static size_t room_of(void *block)
     return bytes_of_class(chunk_of(block)->size_class) - tag_of(block)->distance_bytes;
 }
 
-static bool malloc_heap_holds(const struct malloc_heap *malloc_heap, const void *pointer)
+static bool malloc_heap_holds(const struct malloc_heap *heap, const void *pointer)
 {
-    return (uintptr_t)pointer - (uintptr_t)malloc_heap->base < malloc_heap->used_bytes;
+    return (uintptr_t)pointer - (uintptr_t)heap->base < heap->used_bytes;
 }
 
-static void *allocate_aligned(struct malloc_heap *malloc_heap, size_t size_bytes, size_t alignment,
+static void *allocate_aligned(struct malloc_heap *heap, size_t size_bytes, size_t alignment,
                               site_t site)
 {
-    if (size_bytes > malloc_heap->capacity_bytes || alignment > malloc_heap->capacity_bytes)
+    if (size_bytes > heap->capacity_bytes || alignment > heap->capacity_bytes)
         return NULL;
     alignment = larger(alignment, ALIGNMENT);
     uint32_t size_class = 0;
     while (bytes_of_class(size_class) <
            larger(size_bytes, 1) + OVERHEAD_BYTES + alignment - ALIGNMENT)
         size_class++;
-    struct chunk *chunk = malloc_heap->free_chunks[size_class];
+    struct chunk *chunk = heap->free_chunks[size_class];
     if (chunk) {
-        malloc_heap->free_chunks[size_class] = chunk->next_free;
-    } else if (bytes_of_class(size_class) <=
-               malloc_heap->capacity_bytes - malloc_heap->used_bytes) {
-        chunk = (struct chunk *)(malloc_heap->base + malloc_heap->used_bytes);
-        malloc_heap->used_bytes += bytes_of_class(size_class);
-    } else {
+        heap->free_chunks[size_class] = chunk->next_free;
+    } else if (!(chunk = malloc_heap_extend(heap, bytes_of_class(size_class)))) {
         return NULL;
     }
     *chunk = (struct chunk){.size_class = size_class, .site = site};
@@ -85,22 +81,22 @@ static void *allocate_aligned(struct malloc_heap *malloc_heap, size_t size_bytes
     return block;
 }
 
-void *malloc_heap_allocate(struct malloc_heap *malloc_heap, size_t size_bytes, site_t site)
+void *malloc_heap_allocate(struct malloc_heap *heap, size_t size_bytes, site_t site)
 {
-    return allocate_aligned(malloc_heap, size_bytes, ALIGNMENT, site);
+    return allocate_aligned(heap, size_bytes, ALIGNMENT, site);
 }
 
-char *malloc_heap_copy_string(struct malloc_heap *malloc_heap, const char *string)
+char *malloc_heap_copy_string(struct malloc_heap *heap, const char *string)
 {
     size_t size_bytes = strlen(string) + 1;
-    return memcpy(malloc_heap_allocate(malloc_heap, size_bytes, 0), string, size_bytes);
+    return memcpy(malloc_heap_allocate(heap, size_bytes, 0), string, size_bytes);
 }
 
-site_t malloc_heap_site_of(const struct malloc_heap *malloc_heap, const void *pointer)
+site_t malloc_heap_site_of(const struct malloc_heap *heap, const void *pointer)
 {
-    if (!malloc_heap_holds(malloc_heap, pointer))
+    if (!malloc_heap_holds(heap, pointer))
         return 0;
-    for (const uint8_t *at = malloc_heap->base;;) {
+    for (const uint8_t *at = heap->base;;) {
         const struct chunk *chunk = (const struct chunk *)at;
         if (chunk->size_class >= MALLOC_HEAP_CLASSES)
             return 0; /* the program has overwritten it */
@@ -108,11 +104,6 @@ site_t malloc_heap_site_of(const struct malloc_heap *malloc_heap, const void *po
             return chunk->site;
         at += bytes_of_class(chunk->size_class);
     }
-}
-
-void malloc_heap_clear(struct malloc_heap *malloc_heap)
-{
-    pages_clear(malloc_heap->base, malloc_heap->used_bytes);
 }
 
 /* ---- What the program calls ---- */
@@ -165,15 +156,15 @@ static bool is_ours(const char *function, void *block)
 
 static void release(const void *pc, void *block)
 {
-    struct malloc_heap *malloc_heap = &running_strand->guest->malloc_heap;
+    struct malloc_heap *heap = &running_strand->guest->malloc_heap;
     struct chunk *chunk = chunk_of(block);
     /* A non-blocking call that still uses the block races with this. */
     if (running_strand->guest->strands.count == 1)
         access_memory(pc, block, room_of(block), ACCESS_STORE);
     order_reuse(pc, block, thread_release);
     tag_of(block)->state = FREED;
-    chunk->next_free = malloc_heap->free_chunks[chunk->size_class];
-    malloc_heap->free_chunks[chunk->size_class] = chunk;
+    chunk->next_free = heap->free_chunks[chunk->size_class];
+    heap->free_chunks[chunk->size_class] = chunk;
 }
 
 void *allocator_resize(const void *pc, void *block, size_t size_bytes)

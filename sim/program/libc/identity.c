@@ -3,8 +3,10 @@
 #include "sim/program/guest.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 enum {
     LAUNCHER_PID = 999
@@ -32,8 +34,8 @@ static int pe_uname(struct utsname *names)
     return uname(names) == 0 ? pe_gethostname(names->nodename, sizeof names->nodename) : -1;
 }
 
-/* A copy of the simulator would run the whole job a second time. */
-static int pe_fork(void)
+/* These would copy or replace the whole simulator. */
+static int pe_refuse_process(void)
 {
     errno = ENOSYS;
     return -1;
@@ -43,6 +45,44 @@ static char *pe_strtok(char *string, const char *delimiters)
 {
     char **rest = &running_strand->guest->token_rest;
     return string || *rest ? strtok_r(string, delimiters, rest) : NULL;
+}
+
+/* ---- The working directory ---- */
+
+static int first_directory; /* pgasim's own; 0 while no PE has left it */
+
+void directory_resume(const struct guest *guest)
+{
+    if (first_directory && fchdir(guest->directory ? guest->directory : first_directory) != 0)
+        abort();
+}
+
+void directory_forget(struct guest *guest)
+{
+    if (guest->directory)
+        close(guest->directory);
+    guest->directory = 0;
+    directory_resume(guest);
+    if (first_directory)
+        close(first_directory);
+    first_directory = 0;
+}
+
+static int pe_chdir(const char *path)
+{
+    struct guest *guest = running_strand->guest;
+    int here = first_directory ? first_directory : open(".", O_PATH | O_CLOEXEC);
+    first_directory = here > 0 ? here : 0;
+    int there = here > 0 ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (there < 0 || fchdir(there) != 0) {
+        if (there >= 0)
+            close(there);
+        return -1;
+    }
+    if (guest->directory)
+        close(guest->directory);
+    guest->directory = there;
+    return 0;
 }
 
 /* ---- The environment is pgasim's, under the PE's own changes ---- */
@@ -87,8 +127,24 @@ static int pe_unsetenv(const char *name)
 }
 
 const struct binding identity_bindings[] = {
-    BIND(getpid), BIND(getppid),  BIND(gethostname),
-    BIND(uname),  BIND(fork),     BIND_AS("vfork", pe_fork),
-    BIND(strtok), BIND(getenv),   BIND(putenv),
-    BIND(setenv), BIND(unsetenv), {0},
+    BIND(getpid),
+    BIND(getppid),
+    BIND(gethostname),
+    BIND(uname),
+    BIND_AS("fork", pe_refuse_process),
+    BIND_AS("daemon", pe_refuse_process),
+    BIND_AS("execl", pe_refuse_process),
+    BIND_AS("execle", pe_refuse_process),
+    BIND_AS("execlp", pe_refuse_process),
+    BIND_AS("execv", pe_refuse_process),
+    BIND_AS("execve", pe_refuse_process),
+    BIND_AS("execvp", pe_refuse_process),
+    BIND_AS("vfork", pe_refuse_process),
+    BIND(strtok),
+    BIND(chdir),
+    BIND(getenv),
+    BIND(putenv),
+    BIND(setenv),
+    BIND(unsetenv),
+    {0},
 };

@@ -10,9 +10,11 @@
 #include <stdlib.h>
 
 struct guest;
+struct native;
+struct problem;
 struct strand;
 
-/* ---- malloc (allocator.c) ---- */
+/* ---- malloc (reserve.c and allocator.c) ---- */
 
 enum {
     MALLOC_HEAP_CLASSES = 160
@@ -21,15 +23,23 @@ enum {
 struct malloc_heap {
     uint8_t *base;
     size_t capacity_bytes, used_bytes;
+    size_t open_bytes; /* beyond these, an access is a crash */
     struct chunk *free_chunks[MALLOC_HEAP_CLASSES];
 };
 
+/* Reserves a heap for each of the program's PEs, as native->malloc_heaps. */
+bool malloc_heaps_reserve(struct native *native, struct problem *problem);
+void malloc_heaps_release(struct native *native);
+struct malloc_heap malloc_heap_of(const struct native *native, int pe);
+/* More zeroes at the heap's end, or NULL. */
+void *malloc_heap_extend(struct malloc_heap *heap, size_t size_bytes);
+void malloc_heap_clear(struct guest *guest);
+
 /* NULL if it does not fit. `site` names the block in reports, and may be 0. */
-void *malloc_heap_allocate(struct malloc_heap *malloc_heap, size_t size_bytes, site_t site);
-char *malloc_heap_copy_string(struct malloc_heap *malloc_heap, const char *string);
+void *malloc_heap_allocate(struct malloc_heap *heap, size_t size_bytes, site_t site);
+char *malloc_heap_copy_string(struct malloc_heap *heap, const char *string);
 /* Where the block around a pointer was allocated, or 0. */
-site_t malloc_heap_site_of(const struct malloc_heap *malloc_heap, const void *pointer);
-void malloc_heap_clear(struct malloc_heap *malloc_heap);
+site_t malloc_heap_site_of(const struct malloc_heap *heap, const void *pointer);
 /* The program's realloc, for the C library's functions that call it on the program's behalf. */
 void *allocator_resize(const void *pc, void *block, size_t size_bytes);
 
@@ -97,6 +107,10 @@ struct clock_state {
 struct timespec;
 /* The virtual time at which a clock will show that, or 0 if it is past. */
 uint64_t clock_deadline_ns(int clock, const struct timespec *time);
+
+/* Makes the PE's working directory the real one, if any PE has changed its own. */
+void directory_resume(const struct guest *guest);
+void directory_forget(struct guest *guest);
 
 /* A name for host_touch and thread_acquire, which is the same in every run. */
 uint64_t lock_name_of(const struct guest *guest, const void *object);

@@ -47,7 +47,7 @@ void locks_free(struct strand *strand)
 
 static struct visit begin(const void *pc, const volatile void *object)
 {
-    (void)*(const volatile char *)object;
+    crash_unless_usable(object, false);
     struct strand *strand = strand_enter(pc);
     struct host *host = strand->thread->host;
     struct primitive *it =

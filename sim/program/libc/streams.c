@@ -218,6 +218,12 @@ static int pe_close(int descriptor)
     return descriptor >= 0 && descriptor <= STDERR_FILENO ? 0 : close(descriptor);
 }
 
+/* The real descriptors 0 to 2 are pgasim's own. */
+static int pe_dup2(int from, int to)
+{
+    return to >= 0 && to <= STDERR_FILENO ? to : dup2(from, to);
+}
+
 /* Output is always line-buffered, and a program's buffer may be gone before its file is closed. */
 static int pe_keep_buffering(void)
 {
@@ -260,13 +266,6 @@ static int pe_puts(const char *string)
 static int pe_putchar(int character)
 {
     return putc(character, own_streams()->output.file);
-}
-
-static void pe_perror(const char *prefix)
-{
-    bool has_prefix = prefix && *prefix;
-    fprintf(own_streams()->errors.file, "%s%s%m\n", has_prefix ? prefix : "",
-            has_prefix ? ": " : "");
 }
 
 static int pe_getchar(void)
@@ -354,6 +353,7 @@ const struct binding stream_bindings[] = {
     BIND_AS("freopen64", pe_freopen),
     BIND(fileno),
     BIND(close),
+    BIND(dup2),
     BIND_AS("setvbuf", pe_keep_buffering),
     BIND_AS("setbuf", pe_keep_buffering),
     BIND_AS("setbuffer", pe_keep_buffering),
@@ -366,7 +366,6 @@ const struct binding stream_bindings[] = {
     BIND(puts),
     BIND(putchar),
     BIND_AS("putchar_unlocked", pe_putchar),
-    BIND(perror),
     BIND(getchar),
     BIND_AS("getchar_unlocked", pe_getchar),
     BIND(scanf),

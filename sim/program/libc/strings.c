@@ -116,6 +116,15 @@ static char *pe_strncat(char *to, const char *from, size_t most)
     return to;
 }
 
+static void pe_qsort(void *array, size_t count, size_t element_bytes,
+                     int (*order)(const void *, const void *))
+{
+    if (count < 2)
+        return;
+    qsort(array, count, element_bytes, order);
+    access_memory(CALLER_PC, array, count * element_bytes, ACCESS_STORE);
+}
+
 /* It reads the program's strings unseen, so a loop around it proves nothing. */
 static int format_into(const void *pc, char *to, size_t capacity, const char *format,
                        va_list arguments)
@@ -162,6 +171,7 @@ const struct binding string_bindings[] = {
     BIND(strncpy),
     BIND(strcat),
     BIND(strncat),
+    BIND(qsort),
     BIND(sprintf),
     BIND(snprintf),
     BIND_AS("__tsan_memcpy", pe_memmove),

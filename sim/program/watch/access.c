@@ -153,14 +153,6 @@ static bool precedes_store(const struct strand *strand, const struct plain_acces
            word_load(store->pointer, store->size_bytes) == strand->access.overwritten;
 }
 
-/* A bad pointer must crash the program, and not the simulator. */
-static void probe(const struct plain_access *access)
-{
-    (void)*(const volatile char *)access->pointer;
-    (void)((const volatile char *)
-               access->pointer)[smaller(access->size_bytes, POLLED_RANGE_BYTES) - 1];
-}
-
 static void tell_checkers(struct strand *strand, const struct plain_access *access, bool stands_out)
 {
     struct access_state *state = &strand->access;
@@ -208,7 +200,11 @@ static void access_slowly(struct strand *strand, const struct plain_access *acce
     /* Under the fibers engine, all threads have their errno in one place. */
     if (access->pointer == &errno)
         return;
-    probe(access);
+    /* A bad pointer must crash the program, and not the simulator. */
+    crash_unless_usable(access->pointer, false);
+    crash_unless_usable((const uint8_t *)access->pointer +
+                            smaller(access->size_bytes, POLLED_RANGE_BYTES) - 1,
+                        false);
     strand_step_in(strand);
     if (!precedes_store(strand, access))
         finish_store(strand);
@@ -230,6 +226,9 @@ static inline void on_access(const void *pc, const void *pointer, uint64_t size_
 {
     struct strand *strand = running_strand;
     const struct guest *guest = strand->guest;
+    if ((uintptr_t)pointer + size_bytes - 1 - (uintptr_t)strand->stack_top <
+        STACK_CUSHION_BYTES + size_bytes - 1)
+        crash_now("it ran off the end of an array, past the top of its stack");
     if (!strand->access.alert) {
         bool own = mapping_holds(&guest->statics, pointer) || mapping_holds(&guest->heap, pointer);
         if (!own && !strand->access.sees_all)
@@ -302,6 +301,7 @@ static void hook_function(void)
 static void hook_return(void)
 {
     struct strand *strand = running_strand;
+    strand->access.block_pc = CALLER_PC;
     if (strand->access.store.size_bytes > 0) {
         strand_step_in(strand);
         finish_store(strand);

@@ -38,7 +38,7 @@ static uint64_t apply(enum operation operation, uint64_t old, uint64_t operand, 
 static uint64_t perform(const void *pc, void *word, uint64_t size_bytes, enum operation operation,
                         uint64_t operand, uint64_t expected)
 {
-    (void)*(volatile char *)word;
+    crash_unless_usable(word, operation != LOAD);
     struct strand *strand = strand_enter(pc);
     struct guest *guest = strand->guest;
     struct thread *thread = strand->thread;
@@ -58,9 +58,7 @@ static uint64_t perform(const void *pc, void *word, uint64_t size_bytes, enum op
     host_touch(thread->host, name, changes ? TOUCH_WRITE : TOUCH_READ);
     thread_acquire(thread, name);
     if (changes) {
-        strand->inside = false; /* it may be a constant */
         word_store(word, result, size_bytes);
-        strand->inside = true;
         thread_stored(thread, address, size_bytes);
         thread_release(thread, name);
         poll_write(strand, &location, word);

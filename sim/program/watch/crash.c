@@ -20,16 +20,15 @@ static struct sigaction displaced[CAUGHT_COUNT];
 
 static _Thread_local bool runs_strands;
 
+/* On a ruined stack the unwinder itself may crash, and then the innermost call is all we have. */
 static void find_calls(struct strand *strand)
 {
-    enum {
-        CAPACITY = sizeof strand->crash.pcs / sizeof *strand->crash.pcs
-    };
-    struct frame frames[CAPACITY];
-    size_t count = stack_find_frames(strand->guest, frames, CAPACITY);
-    for (size_t i = 0; i < count; i++)
-        strand->crash.pcs[i] = frames[i].pc;
-    strand->crash.pc_count = count;
+    struct crash *crash = &strand->crash;
+    struct frame frames[MOST_CALLS];
+    for (size_t capacity = 1;
+         capacity <= MOST_CALLS && stack_find_frames(strand->guest, frames, capacity) == capacity;
+         capacity++)
+        crash->pcs[crash->pc_count++] = frames[capacity - 1].pc;
 }
 
 static bool is_overflow(const struct strand *strand, uintptr_t address)
@@ -50,13 +49,21 @@ static void on_signal(int signal, siginfo_t *information, void *context)
             raise(signal);
         return;
     }
-    /* On a ruined stack the unwinder itself may crash, and bring us here a second time. */
     if (strand->crash.signal == 0) {
         strand->crash.signal = signal;
         strand->crash.address = information->si_code == SI_KERNEL ? UINTPTR_MAX : address;
         find_calls(strand);
     }
     siglongjmp(strand->rescue, 1);
+}
+
+__attribute__((noinline, no_sanitize("address", "undefined"))) void
+crash_unless_usable(const volatile void *pointer, bool writes)
+{
+    volatile uint8_t *byte = (volatile uint8_t *)pointer;
+    uint8_t value = *byte;
+    if (writes)
+        *byte = value;
 }
 
 void crash_catch_signals(void)
@@ -116,6 +123,10 @@ static void describe_fault(const struct strand *strand, struct text *text)
         text_add(text, ", through a NULL pointer");
     else if (span_holds(guest->native->image.statics, address - (uintptr_t)guest->copy->base))
         text_add(text, ", on writing to a constant");
+    else if (span_holds(guest->native->image.guard, address - (uintptr_t)guest->copy->base))
+        text_add(text, ", past the end of its global variables");
+    else if (address - (uintptr_t)guest->malloc_heap.base < guest->malloc_heap.capacity_bytes)
+        text_add(text, ", past the end of what malloc gave it");
 }
 
 static void describe(const struct strand *strand, struct text *text)
@@ -152,13 +163,11 @@ void crash_report(struct strand *strand)
                   crash->address < NULL_PAGE_BYTES ? "is a NULL pointer"
                                                    : "reaches memory that the call cannot use");
     if (is_empty_loop(strand)) {
-        crash->signal = 0;
         strand_enter(crash->pcs[0]);
         poll_for_ever(strand);
     }
     /* The last store may be the one that failed. */
     strand->access.store.size_bytes = 0;
-    merge_discard();
     strand_enter(crash->pc_count > 0 ? crash->pcs[0] : strand->access.block_pc);
     streams_finish(strand);
     struct text text = {0};
@@ -177,9 +186,10 @@ void crash_now(const char *format, ...)
     text_vformat(&text, format, arguments);
     va_end(arguments);
     strand->crash.description = text.bytes;
-    strand_enter(NULL);
+    strand_leave(strand_enter(NULL)); /* a race that led to this is reported first */
+    strand->crash.signal = SIGABRT;
     find_calls(strand);
-    crash_report(strand);
+    siglongjmp(strand->rescue, 1);
 }
 
 void crash_overflow(void)

@@ -185,7 +185,7 @@ static void wait_on(struct strand *strand, const void *pc, const struct polled *
 {
     struct poll_state *state = &strand->poll;
     access_flush(strand);
-    strand_set_site(strand, pc);
+    strand_set_site(strand, count > 0 ? state->last_look : pc);
     if (count == 0 && flags & POLL_CERTAIN)
         thread_loop_for_ever(strand->thread, flags);
     if (thread_poll(strand->thread, locations, count, flags)) {
@@ -285,7 +285,12 @@ static bool try_proof(struct strand *strand, const void *pc, const struct watche
 
 static const struct patience *patience_for(const struct strand *strand, enum look look)
 {
-    return strand->access.timed ? &patience_timed[look] : &patience_in_search[look];
+    /* Waiting leaves a search incomplete, and a loop that does poll a plain load is a race. */
+    static const struct patience with_race_check = {1, 1 << 19, 1 << 10, UINT64_MAX};
+    if (strand->access.timed)
+        return &patience_timed[look];
+    return look == LOOK_PLAIN && !strand->access.all_exact ? &with_race_check
+                                                           : &patience_in_search[look];
 }
 
 static bool judge_repeat(struct strand *strand, const void *pc, const struct watched *entry,
@@ -296,7 +301,7 @@ static bool judge_repeat(struct strand *strand, const void *pc, const struct wat
                   entry->idle_repeats >= patience->prove || entry->repeats >= PATIENCE_WITH_TIME))
         return true;
     uint64_t limit = state->fruitless ? patience->later_waits : patience->first_wait;
-    if (state->busy && !strand->access.timed)
+    if (state->busy && !strand->access.timed && limit < PATIENCE_WITH_TIME)
         limit *= BUSY_FACTOR;
     if (!may_guess || entry->idle_repeats < limit)
         return false;
@@ -343,6 +348,8 @@ bool poll_read(struct strand *strand, const void *pc, const struct polled *locat
     /* Inside a lock that the loop keeps taking, waiting would keep the writer out. */
     bool may_guess = shared && !(state->locks_held > 0 && state->last_unlock > entry->read_at);
     entry->shared = shared;
+    if (shared)
+        state->last_look = pc;
     if (count_repeat(strand, entry, location->value) &&
         judge_repeat(strand, pc, entry, shared ? patience_for(strand, look) : &patience_timed[look],
                      may_guess))

@@ -10,6 +10,9 @@ struct strand;
 /* The part of each stack that is kept for the simulator and the C library. */
 #define SIMULATOR_STACK_BYTES ((size_t)512 << 10)
 
+/* What lies between the program's outermost frame and the simulator's. */
+#define STACK_CUSHION_BYTES ((size_t)16 << 10)
+
 /* ---- Loads and stores (access.c) ---- */
 
 struct plain_access {
@@ -83,6 +86,7 @@ struct poll_state {
     uint64_t library_calls, library_calls_at_novelty;
     int locks_held;
     uint64_t last_unlock;
+    const void *last_look; /* where it last read something shared */
 
     /* A state that the loop may come back to. */
     struct {
@@ -124,14 +128,20 @@ void poll_free(struct poll_state *state);
 
 /* ---- Crashes (crash.c) ---- */
 
+enum {
+    MOST_CALLS = 4
+};
+
 struct crash {
     int signal;
     uintptr_t address;
-    const void *pcs[4]; /* the innermost calls */
+    const void *pcs[MOST_CALLS]; /* the innermost calls */
     size_t pc_count;
     char *description; /* or NULL, to describe the signal */
 };
 
+/* Reads a byte, and perhaps writes it back, so that a bad pointer crashes here and now. */
+void crash_unless_usable(const volatile void *pointer, bool writes);
 void crash_catch_signals(void);
 void crash_release_signals(void);
 void crash_prepare_thread(void);
