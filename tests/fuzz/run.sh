@@ -51,7 +51,7 @@ seed_trace() {
 
 "seed_$target" >"$work/dictionary"
 export UBSAN_OPTIONS=print_stacktrace=1
-export ASAN_OPTIONS=allocator_may_return_null=1:quarantine_size_mb=32
+export ASAN_OPTIONS=allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=4
 TIMEFORMAT='%0U s user, %0S s system'
 if took=$({ time "$program" -dict="$work/dictionary" -artifact_prefix="$work/" -max_len=2048 \
     -timeout=30 -print_final_stats=1 -entropic_scale_per_exec_time=1 "$@" \
