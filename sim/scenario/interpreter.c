@@ -77,11 +77,11 @@ static void run_while(struct frame *frame, const struct statement *statement)
     frame->activity.loop_depth++;
     for (;;) {
         loop_begin_iteration(frame, &loop);
-        if (evaluate(frame, &statement->value) == 0)
+        if (!loop_test(frame, &loop))
             break;
         run_statements(frame, statement->body);
         frame->thread->site = statement->site;
-        thread_count_step(frame->thread);
+        loop_count_steps(frame, &loop);
         loop_end_iteration(frame, &loop);
     }
     frame->activity.loop_depth--;

@@ -50,7 +50,7 @@ enum {
     MAX_WITNESSES = 8
 };
 
-/* The names and values that an assertion looked at. */
+/* The names and values that an assertion or a loop's condition looked at. */
 struct witnesses {
     struct witness {
         const struct instruction *instruction;
@@ -121,16 +121,21 @@ void contexts_forget(struct frame *frame);
 void run_print(struct frame *frame, const struct statement *statement);
 void run_assert(struct frame *frame, const struct statement *statement);
 
-/* ---- Polling (polling.c) ---- */
+/* ---- Loops that wait or never end (polling.c, stall.c) ---- */
 
 /* One execution of a `while`. It starts zeroed, but for the statement. */
 struct loop {
     const struct statement *statement;
     uint64_t effects, calls, time_ns; /* when this iteration began */
     size_t first_read;
-    uint64_t idle_count, timeless_count; /* of such iterations in a row */
+    uint64_t idle_count, timeless_count, stalled_count; /* of such iterations in a row */
+    uint64_t condition_digest;                          /* of the values that it last saw */
 };
 
+/* Whether the condition holds. */
+bool loop_test(struct frame *frame, struct loop *loop);
+/* Counts the iteration that has just run towards max-steps. */
+void loop_count_steps(struct frame *frame, const struct loop *loop);
 void loop_begin_iteration(struct frame *frame, struct loop *loop);
 /* May wait for memory to change. */
 void loop_end_iteration(struct frame *frame, struct loop *loop);
