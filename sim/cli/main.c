@@ -7,7 +7,13 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+/* With fewer, libuv may abort where it should fail. */
+enum {
+    LEAST_OPEN_FILES = 8
+};
 
 static enum status run_command_line(char **words, struct problem *problem)
 {
@@ -32,6 +38,14 @@ static void open_standard_streams(void)
             open("/dev/null", O_RDWR);
 }
 
+static bool check_open_files(struct problem *problem)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= LEAST_OPEN_FILES ||
+           problem_set(problem, STATUS_ENVIRONMENT,
+                       "only %d files may be open at once; see `ulimit -n`", (int)limit.rlim_cur);
+}
+
 int main(int argc, char **argv)
 {
     open_standard_streams();
@@ -40,7 +54,8 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
 
     struct problem problem = {0};
-    enum status status = run_command_line(argv + (argc > 0), &problem);
+    enum status status =
+        check_open_files(&problem) ? run_command_line(argv + (argc > 0), &problem) : problem.status;
     terminal_finish(&problem);
     if (problem.status != STATUS_OK)
         status = problem_report(&problem);

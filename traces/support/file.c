@@ -132,8 +132,22 @@ static int claim(const char *path)
     return -1;
 }
 
+/* Running out of memory ends the process on the spot. One draft is written at a time. */
+static struct {
+    const char *path;
+    pid_t owner;
+} unfinished;
+
+__attribute__((destructor)) static void remove_unfinished(void)
+{
+    if (unfinished.path && unfinished.owner == getpid())
+        unlink(unfinished.path);
+}
+
 static void draft_end(struct draft *draft)
 {
+    if (unfinished.path == draft->path)
+        unfinished.path = NULL;
     if (draft->descriptor >= 0)
         close(draft->descriptor);
     free(draft->path);
@@ -156,8 +170,11 @@ bool draft_open(struct draft *draft, const char *target, struct problem *problem
         draft->descriptor = claim(path.bytes);
     }
     draft->path = path.bytes;
-    if (draft->descriptor >= 0)
+    if (draft->descriptor >= 0) {
+        unfinished.path = draft->path;
+        unfinished.owner = getpid();
         return true;
+    }
     cannot_write(target, problem);
     draft_end(draft);
     return false;

@@ -36,6 +36,8 @@ static const char *describe_failure(sqlite3 *database, int result)
     int error = 0;
     if (result == SQLITE_FULL)
         return strerror(ENOSPC);
+    if (result == SQLITE_CANTOPEN)
+        error = sqlite3_system_errno(database);
     if (result == SQLITE_IOERR)
         sqlite3_file_control(database, "main", SQLITE_FCNTL_LAST_ERRNO, &error);
     return error ? strerror(error) : sqlite3_errmsg(database);

@@ -1,0 +1,112 @@
+/* Past a limit, its own or the machine's, pgasim stops soon, names it and spoils nothing. */
+#include "sim/core/sanitizer.h"
+#include "tests/support/simulation.h"
+
+#include <unistd.h>
+
+static void an_endless_loop_leaves_a_trace_of_modest_size(void **state)
+{
+    (void)state;
+    static const char *const loops[] = {
+        "while 1 { barrier }",
+        "while 1 { print \"again\" }",
+        "while 1 { compute 1us }",
+        "let i = 0; while 1 { i += 1; x[me] = i }",
+        "let i = 0; while i < 10 { put x[me]@0 = i; quiet }",
+        "while x[me] == 0 { atomic add n@0, 1; quiet }",
+    };
+    /* Each PE has 1,000 free iterations; then 200,000 steps buy 1,000 more between them. */
+    for (size_t i = 0; i < sizeof loops / sizeof *loops; i++) {
+        struct ran ran =
+            RUN_SCENARIO(formatted("heap x[2]; heap n; max-steps 200000\nall { %s }", loops[i]));
+        assert_status(ran, 1);
+        assert_string_equal(query_text("test.db", "SELECT kind, line FROM findings"), "livelock|2");
+        assert_in_range(query_integer("test.db",
+                                      "SELECT max((SELECT count(*) FROM ops) / 2, "
+                                      "(SELECT count(*) FROM output), (SELECT count(*) FROM "
+                                      "stores), (SELECT count(*) FROM waits) / 2)"),
+                        500, 3100);
+    }
+}
+
+static void a_long_loop_that_nears_its_end_is_not_hurried(void **state)
+{
+    (void)state;
+    assert_clean(SIMULATE("heap x\n"
+                          "all { let i = 0; while i < 3000 { barrier; i += 1 } }\n"
+                          "all { while x < 3000 { barrier; x = x + 1 } }\n"
+                          "all { for j in 1..3000 { barrier } }\n"
+                          "all { let done = 0; while not done { i += 1; done = i > 9000 } }",
+                          "max-steps=200000"));
+}
+
+static void record_old_trace(void)
+{
+    assert_status(RUN_SCENARIO("pe 0 { print \"old\" }"), 0);
+    write_file("test.scn", "heap-size 2MiB; heap x\n"
+                           "pe 0 { for i in 1..3000 { put x@1 = i; quiet } }");
+    assert_status(SHELL("cp \"$0\" .; chmod -R a+rwX ."), 0);
+}
+
+/* Returns whether the run got through. If not, it must have left things as they were. */
+static bool run_under(const char *limit)
+{
+    struct ran ran = SHELL(formatted("%s ./pgasim run test.scn", limit));
+    if (ran.status == 0)
+        return true;
+    /* 127 comes from the loader, before pgasim starts. */
+    if (ran.status != 127) {
+        assert_status(ran, 3);
+        assert_contains(ran.err, "pgasim: error: ");
+    }
+    assert_string_equal(query_text("test.db", "SELECT text FROM output"), "old");
+    assert_lacks(SHELL("ls -A").out, ".part");
+    return false;
+}
+
+static void any_shortage_of_memory_is_an_error(void **state)
+{
+    (void)state;
+    if (ADDRESS_SANITIZER)
+        skip(); /* it reserves terabytes */
+    record_old_trace();
+    int limit_kib = 32000;
+    while (!run_under(formatted("ulimit -v %d;", limit_kib)))
+        limit_kib += limit_kib / 50;
+    assert_true(limit_kib > 32000);
+}
+
+static void any_shortage_of_open_files_is_an_error(void **state)
+{
+    (void)state;
+    record_old_trace();
+    int limit = 4;
+    while (!run_under(formatted("ulimit -n %d;", limit)))
+        limit++;
+    assert_in_range(limit, 8, 32);
+}
+
+static void any_shortage_of_threads_is_an_error(void **state)
+{
+    (void)state;
+    /* Only a user who has no other process can count on a number, and root has no limit. */
+    if (ADDRESS_SANITIZER || geteuid() != 0)
+        skip();
+    record_old_trace();
+    int limit = 1;
+    while (!run_under(formatted("setpriv --reuid=64999 prlimit --nproc=%d", limit)))
+        limit++;
+    assert_in_range(limit, 3, 32);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FOLDER_TEST(an_endless_loop_leaves_a_trace_of_modest_size),
+        FOLDER_TEST(a_long_loop_that_nears_its_end_is_not_hurried),
+        FOLDER_TEST(any_shortage_of_memory_is_an_error),
+        FOLDER_TEST(any_shortage_of_open_files_is_an_error),
+        FOLDER_TEST(any_shortage_of_threads_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
