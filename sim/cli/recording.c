@@ -11,6 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    SQL_STEPS_PER_LOOK = 1000000 /* at the interrupt flag */
+};
+
 /* What decides, while a run is under way, that it should stop. */
 struct supervisor {
     const atomic_bool *interrupt;
@@ -105,6 +109,12 @@ static void simulate(struct recording *recording, const struct recording_options
     progress_clear();
 }
 
+static int is_interrupted(void *unused)
+{
+    (void)unused;
+    return *interrupt_flag();
+}
+
 static bool record(struct recording *recording, struct job *job,
                    const struct recording_options *options, struct chooser *chooser,
                    struct problem *problem)
@@ -127,6 +137,10 @@ static bool record(struct recording *recording, struct job *job,
     }
     write_summary(writer, recording, options->replay);
     recording->trace = trace_writer_finish(writer, problem);
+    /* An `expect sql` can be endless. */
+    if (recording->trace)
+        sqlite3_progress_handler(recording->trace->database, SQL_STEPS_PER_LOOK, is_interrupted,
+                                 NULL);
     return recording->trace != NULL;
 }
 

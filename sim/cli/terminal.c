@@ -15,6 +15,15 @@ static struct {
     bool visible;
 } progress;
 
+/* Why stdout first failed. The stream remembers only that it did. */
+static int output_error;
+
+static void check_output(int result)
+{
+    if (result == EOF && ferror(stdout) && output_error == 0)
+        output_error = errno;
+}
+
 static bool is_terminal(FILE *stream)
 {
     static enum {
@@ -52,7 +61,7 @@ static void write_printable(FILE *stream, const char *string)
 {
     struct text printable = {0};
     text_add_printable(&printable, string);
-    fputs(text_string(&printable), stream);
+    check_output(fputs(text_string(&printable), stream));
     text_free(&printable);
 }
 
@@ -71,7 +80,7 @@ void terminal_print(FILE *stream, enum style style, const char *format, ...)
 
     progress_clear();
     if (stream == stderr)
-        fflush(stdout); /* keeps the order when both go to one file */
+        check_output(fflush(stdout)); /* keeps the order when both go to one file */
     bool styled = style != STYLE_PLAIN && terminal_has_colour(stream);
     if (styled)
         fprintf(stream, "\033[%sm", codes[style]);
@@ -87,7 +96,7 @@ void terminal_write_data(const char *string)
         progress_clear();
         write_printable(stdout, string);
     } else {
-        fputs(string, stdout);
+        check_output(fputs(string, stdout));
     }
 }
 
@@ -126,11 +135,11 @@ void progress_clear(void)
 void terminal_finish(struct problem *problem)
 {
     progress_clear();
-    int error = fflush(stdout) != 0 ? errno : EIO;
+    check_output(fflush(stdout));
     struct stat status;
     bool is_pipe = fstat(fileno(stdout), &status) == 0 &&
                    (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
     if (ferror(stdout) && !is_pipe)
-        problem_set(problem, STATUS_ENVIRONMENT, "cannot write to standard output: %s",
-                    strerror(error));
+        problem_set(problem, STATUS_ENVIRONMENT, "cannot write to standard output%s%s",
+                    output_error ? ": " : "", output_error ? strerror(output_error) : "");
 }

@@ -130,7 +130,8 @@ static void check_sql(struct trace *trace, const struct expectation *expectation
         if (query_step(trace, statement, &error) && why_not->length == 0)
             text_add(why_not, "the query gave more than one row");
     } else {
-        text_add(why_not, "the query gave no row");
+        bool stopped = sqlite3_errcode(trace->database) == SQLITE_INTERRUPT;
+        text_add(why_not, stopped ? "the query was interrupted" : "the query gave no row");
     }
     sqlite3_finalize(statement);
     if (error.status == STATUS_OK)

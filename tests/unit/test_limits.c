@@ -99,6 +99,39 @@ static void any_shortage_of_threads_is_an_error(void **state)
     assert_in_range(limit, 3, 32);
 }
 
+static void a_full_disk_is_named_however_long_the_output(void **state)
+{
+    (void)state;
+    assert_status(RUN_SCENARIO("pe 0 { for i in 1..1000 { print i } }"), 0);
+    struct ran ran = SHELL("\"$0\" viz test.db >/dev/full");
+    assert_status(ran, 3);
+    assert_contains(ran.err, "No space left on device");
+}
+
+static void ctrl_c_ends_an_endless_query(void **state)
+{
+    (void)state;
+    write_file("test.scn",
+               "pe 0 { }\nexpect sql \"WITH RECURSIVE c(x) AS "
+               "(SELECT 1 UNION ALL SELECT x + 1 FROM c) SELECT count(*) FROM c\" == 1");
+    struct ran ran = SHELL(AWAIT "\"$0\" run test.scn & run=$!\n"
+                                 "await test -e test.db; kill -INT $run; wait $run");
+    assert_status(ran, 128 + 2);
+    assert_contains(ran.err, "the query was interrupted");
+}
+
+static void ctrl_c_ends_a_search_and_its_workers(void **state)
+{
+    (void)state;
+    write_file("test.scn", "pes 4; heap x; all { for i in 1..9 { atomic fetch_add v = x@0, 1 } }");
+    /* The pipe closes only when every process of the search has ended. */
+    struct ran ran = SHELL(AWAIT "has_worker() { grep -qs \"^PPid:.$run$\" /proc/[0-9]*/status; }\n"
+                                 "{ \"$0\" explore test.scn --jobs 2 --json & run=$!\n"
+                                 "await has_worker; kill -INT $run; } | cat");
+    assert_contains(ran.out, "\"complete\": false");
+    assert_contains(ran.out, "interrupted");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +140,9 @@ int main(void)
         FOLDER_TEST(any_shortage_of_memory_is_an_error),
         FOLDER_TEST(any_shortage_of_open_files_is_an_error),
         FOLDER_TEST(any_shortage_of_threads_is_an_error),
+        FOLDER_TEST(a_full_disk_is_named_however_long_the_output),
+        FOLDER_TEST(ctrl_c_ends_an_endless_query),
+        FOLDER_TEST(ctrl_c_ends_a_search_and_its_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
