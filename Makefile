@@ -2,6 +2,7 @@
 #   make demo         runs the first lesson and draws it
 #   make test         runs the tests
 #   make bench        measures speed and memory
+#   make fuzz         fuzzes for FUZZ_SECONDS, with clang
 #   make docs         refreshes the pictures and output that the docs quote
 #   make install      also uninstall, dist and deb; takes PREFIX and DESTDIR
 #
@@ -82,5 +83,5 @@ language-flags:
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk tests/fuzz/fuzz.mk sim/setup/install.mk docs/docs.mk
+include tests/tests.mk tests/fuzz/fuzz.mk tests/determinism/determinism.mk sim/setup/install.mk docs/docs.mk
 -include $(call find,$(BUILD)/obj,-name '*.d')

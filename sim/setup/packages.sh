@@ -23,6 +23,7 @@ bench command:oshrun openmpi-bin openmpi openmpi
 bench module:ompi libopenmpi-dev openmpi-devel openmpi
 ci command:git git git git
 ci command:clang clang clang clang
+ci runtime:fuzzer libclang-rt-dev compiler-rt compiler-rt
 ci command:clang-format clang-format clang-tools-extra clang
 ci command:clang-tidy clang-tidy clang-tools-extra clang
 ci command:shellcheck shellcheck ShellCheck shellcheck
@@ -45,6 +46,8 @@ is_present() {
     module:*) pkg-config --exists "${1#*:}" 2>/dev/null ;;
     file:*) [ -e "${1#*:}" ] ;;
     font:*) find /usr/share/fonts -name "${1#*:}*" 2>/dev/null | grep -q . ;;
+    runtime:*) has_command clang &&
+        find "$(clang -print-resource-dir)/" -name "libclang_rt.${1#*:}*" | grep -q . ;;
     esac
 }
 

@@ -2,7 +2,7 @@
 
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 60
-FUZZ_OPTIONS ?= -max_total_time=$(FUZZ_SECONDS)
+FUZZ_OPTIONS ?= -max_total_time=$(FUZZ_SECONDS) -entropic_scale_per_exec_time=1
 FUZZ_RUNS := $(addprefix fuzz-,$(FUZZ_TARGETS))
 # The arguments of a make that builds for fuzzing.
 FUZZ_BUILD := BUILD=$(BUILD)/fuzz CC=clang SANITIZE=address,undefined,fuzzer-no-link \
@@ -13,8 +13,12 @@ FUZZ_BUILD := BUILD=$(BUILD)/fuzz CC=clang SANITIZE=address,undefined,fuzzer-no-
 fuzz:
 	@$(SUBMAKE) $(FUZZ_BUILD) $(FUZZ_RUNS)
 
+# The same inputs each time, from the seeds alone. A trace is a hundred times slower than the rest.
 test-fuzz:
-	@$(MAKE) --no-print-directory fuzz FUZZ_OPTIONS='-seed=1 -runs=1500'
+	@echo "== fuzz"
+	@rm -rf $(BUILD)/fuzz/tests/fuzz/*.work/corpus
+	@$(SUBMAKE) $(FUZZ_BUILD) $(FUZZ_RUNS) \
+		FUZZ_OPTIONS='-seed=1 -reload=0 -runs=$$(if $$(filter trace,$$*),300,5000)'
 
 $(FUZZ_RUNS): fuzz-%: $(BUILD)/tests/fuzz/fuzz_%
 	@bash tests/fuzz/run.sh $< $(FUZZ_OPTIONS)

@@ -54,7 +54,7 @@ export UBSAN_OPTIONS=print_stacktrace=1
 export ASAN_OPTIONS=allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=4
 TIMEFORMAT='%0U s user, %0S s system'
 if took=$({ time "$program" -dict="$work/dictionary" -artifact_prefix="$work/" -max_len=2048 \
-    -timeout=30 -print_final_stats=1 -entropic_scale_per_exec_time=1 "$@" \
+    -timeout=30 -len_control=0 -print_final_stats=1 "$@" \
     "$work/corpus" "$work/seeds" >"$work/log" 2>&1; } 2>&1); then
     echo "$target: $(sed -n 's/^stat::number_of_executed_units: *//p' "$work/log") inputs, $took"
 else

@@ -1,0 +1,26 @@
+#!/bin/sh
+# builds.sh PGASIM OTHER ENGINE: for every scenario, the other build on that engine gives the same
+# status, output and trace, byte for byte, as the first does on fibers.
+set -eu
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+record() {
+    rm -f "$work/trace.db"
+    "$1" run "$scenario" --engine "$2" -o "$work/trace.db" 2>&1 || echo "status $?"
+    [ ! -e "$work/trace.db" ] || sha256sum <"$work/trace.db"
+}
+
+find scenarios tests/determinism -name '*.scn' | sort >"$work/list"
+failed=0
+while read -r scenario; do
+    record "$1" fibers >"$work/first" </dev/null
+    record "$2" "$3" >"$work/other" </dev/null
+    if ! diff "$work/first" "$work/other" >"$work/difference"; then
+        echo "FAIL $scenario"
+        head -40 "$work/difference"
+        failed=$((failed + 1))
+    fi
+done <"$work/list"
+echo "$(wc -l <"$work/list") scenarios, $failed different"
+[ "$failed" -eq 0 ]

@@ -1,0 +1,22 @@
+# That a trace depends on neither the machine's load, the engine nor the compiler.
+
+REPEATS ?= 1000
+
+.PHONY: test-repeats test-clang test-tsan
+
+test-repeats: $(BUILD)/pgasim
+	@echo "== repeats"
+	@sh tests/determinism/repeats.sh $< $(REPEATS)
+
+# This build also takes the fibers that machines other than x86-64 get.
+test-clang: $(BUILD)/pgasim
+	@echo "== clang, with portable fibers"
+	@$(SUBMAKE) test-scenarios BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 \
+		CPPFLAGS=-DPGASIM_PORTABLE_FIBERS
+	@sh tests/determinism/builds.sh $< $(BUILD)/clang/pgasim fibers
+
+# A report of the sanitizer is a difference in the output.
+test-tsan: $(BUILD)/pgasim
+	@echo "== ThreadSanitizer"
+	@$(SUBMAKE) all BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g'
+	@sh tests/determinism/builds.sh $< $(BUILD)/tsan/pgasim threads
