@@ -36,7 +36,8 @@ void cache_tell_key(struct runtime *runtime, enum key_event what, const struct c
 
 void cache_tell(struct runtime *runtime, enum key_event what, int peer, int segment)
 {
-    host_emit(runtime->host, &(struct event){EVENT_KEY, .key = {what, peer, segment, NONE}});
+    host_emit(runtime->host,
+              &(struct event){EVENT_KEY, .key = {what, peer, segment, .transport = NONE}});
 }
 
 struct cache_entry *cache_entry_create(struct runtime *runtime, int peer, int segment)

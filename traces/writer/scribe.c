@@ -251,7 +251,8 @@ static void hear_key(struct scribe *scribe, const struct event *event)
     ADD_INSTANT(scribe, TABLE_KEYS, op_of(event), cell_integer(event->pe),
                 cell_index(event->key.peer), cell_index(event->key.segment),
                 cell_index(event->key.transport), cell_name(key_event_names[event->key.what]),
-                event->key.transport == NONE ? cell_null() : cell_integer(event->key.base),
+                event->key.transport == NONE ? cell_id(event->key.base)
+                                             : cell_integer(event->key.base),
                 cell_integer(event->key.size_bytes),
                 cell_name(event->key.transport == NONE ? NULL : mkey_kind_names[event->key.kind]),
                 cell_index(event->key.context));
