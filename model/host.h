@@ -10,6 +10,8 @@
 
 #include "model/event.h"
 
+#include <string.h>
+
 struct host;
 struct runtime;
 
@@ -34,6 +36,16 @@ bool host_fault(struct host *host, enum fault_kind kind);
 __attribute__((returns_nonnull)) void *host_alloc(struct host *host, size_t size_bytes);
 /* `block` may be NULL. */
 void host_free(struct host *host, void *block, size_t size_bytes);
+
+/* Moves a block, which may be NULL, into a larger one. */
+static inline void *host_enlarge(struct host *host, void *block, size_t old_bytes, size_t new_bytes)
+{
+    void *enlarged = host_alloc(host, new_bytes);
+    if (block)
+        memcpy(enlarged, block, old_bytes);
+    host_free(host, block, old_bytes);
+    return enlarged;
+}
 
 /* ---- Simulated memory ---- */
 

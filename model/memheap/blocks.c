@@ -76,11 +76,8 @@ static void reserve_block(struct runtime *runtime)
         return;
     size_t old_bytes = memheap->block_capacity * sizeof *memheap->blocks;
     memheap->block_capacity = memheap->block_capacity * 2 + 4;
-    struct block *blocks = host_alloc(runtime->host, memheap->block_capacity * sizeof *blocks);
-    if (old_bytes > 0)
-        memcpy(blocks, memheap->blocks, old_bytes);
-    host_free(runtime->host, memheap->blocks, old_bytes);
-    memheap->blocks = blocks;
+    memheap->blocks = host_enlarge(runtime->host, memheap->blocks, old_bytes,
+                                   memheap->block_capacity * sizeof *memheap->blocks);
 }
 
 /* Puts a live block in the list, in place of the freed ones that it covers. */

@@ -20,11 +20,7 @@ uint8_t *wire_extend(struct wire_writer *writer, size_t more_bytes)
 {
     if (writer->size_bytes + more_bytes > writer->capacity) {
         size_t capacity = larger(2 * (writer->size_bytes + more_bytes), 128);
-        uint8_t *bytes = host_alloc(writer->host, capacity);
-        if (writer->bytes)
-            memcpy(bytes, writer->bytes, writer->size_bytes);
-        host_free(writer->host, writer->bytes, writer->capacity);
-        writer->bytes = bytes;
+        writer->bytes = host_enlarge(writer->host, writer->bytes, writer->capacity, capacity);
         writer->capacity = capacity;
     }
     writer->size_bytes += more_bytes;

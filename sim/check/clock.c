@@ -1,5 +1,7 @@
 #include "sim/check/clock.h"
 
+#include "sim/check/trie.h"
+
 #include <string.h>
 
 /*
@@ -17,24 +19,14 @@ struct component {
     } history[EPOCHS_KEPT]; /* newest first */
 };
 
-/* Moves an array into a larger block. */
-static void *enlarge(struct host *host, void *items, uint32_t *capacity, uint32_t wanted,
-                     size_t item_bytes)
-{
-    uint32_t old = *capacity;
-    *capacity = wanted > 2 * old + 4 ? wanted : 2 * old + 4;
-    void *larger = host_alloc(host, *capacity * item_bytes);
-    if (items)
-        memcpy(larger, items, old * item_bytes);
-    host_free(host, items, old * item_bytes);
-    return larger;
-}
-
 uint32_t clocks_new_component(struct clocks *clocks)
 {
-    if (++clocks->component_count >= clocks->component_capacity)
-        clocks->components = enlarge(clocks->host, clocks->components, &clocks->component_capacity,
-                                     16, sizeof *clocks->components);
+    if (++clocks->component_count >= clocks->component_capacity) {
+        size_t old_bytes = clocks->component_capacity * sizeof *clocks->components;
+        clocks->component_capacity = 2 * clocks->component_capacity + 16;
+        clocks->components = host_enlarge(clocks->host, clocks->components, old_bytes,
+                                          clocks->component_capacity * sizeof *clocks->components);
+    }
     return clocks->component_count;
 }
 
@@ -47,33 +39,39 @@ static uint32_t value_in_epoch(const struct clocks *clocks, uint32_t component, 
     return known->history[i].value;
 }
 
-void clocks_add_to_epoch(struct clocks *clocks, uint32_t epoch, const struct clock *clock)
+struct forming_epoch {
+    struct clocks *clocks;
+    uint32_t number;
+};
+
+static void add_to_epoch(void *context, uint32_t component, uint32_t value)
 {
-    for (uint32_t i = 0; i < clock->count; i++) {
-        struct component *known = &clocks->components[clock->stamps[i].component];
-        if (clock->stamps[i].value <= known->history[0].value)
-            continue;
-        if (known->history[0].epoch < epoch)
-            memmove(&known->history[1], &known->history[0],
-                    (EPOCHS_KEPT - 1) * sizeof known->history[0]);
-        known->history[0].epoch = epoch;
-        known->history[0].value = clock->stamps[i].value;
-    }
+    const struct forming_epoch *epoch = context;
+    struct component *known = &epoch->clocks->components[component];
+    if (value <= known->history[0].value)
+        return;
+    if (known->history[0].epoch < epoch->number)
+        memmove(&known->history[1], &known->history[0],
+                (EPOCHS_KEPT - 1) * sizeof known->history[0]);
+    known->history[0].epoch = epoch->number;
+    known->history[0].value = value;
 }
 
-/* Where the component is, or would go. */
+void clocks_add_to_epoch(struct clocks *clocks, uint32_t epoch, const struct clock *clock)
+{
+    struct forming_epoch forming = {clocks, epoch};
+    for (uint32_t i = 0; i < clock->count; i++)
+        add_to_epoch(&forming, clock->recent[i].component, clock->recent[i].value);
+    trie_visit(clock->older, epoch, add_to_epoch, &forming);
+}
+
+/* The count, if the component is not among the recent ones. */
 static uint32_t position_of(const struct clock *clock, uint32_t component)
 {
-    uint32_t low = 0;
-    uint32_t high = clock->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (clock->stamps[middle].component < component)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t at = 0;
+    while (at < clock->count && clock->recent[at].component != component)
+        at++;
+    return at;
 }
 
 bool clock_knows(const struct clocks *clocks, const struct clock *clock, struct stamp stamp)
@@ -81,17 +79,18 @@ bool clock_knows(const struct clocks *clocks, const struct clock *clock, struct 
     if (stamp.component == 0)
         return false;
     uint32_t at = position_of(clock, stamp.component);
-    if (at < clock->count && clock->stamps[at].component == stamp.component &&
-        clock->stamps[at].value >= stamp.value)
-        return true;
-    return value_in_epoch(clocks, stamp.component, clock->epoch) >= stamp.value;
+    return (at < clock->count && clock->recent[at].value >= stamp.value) ||
+           value_in_epoch(clocks, stamp.component, clock->epoch) >= stamp.value ||
+           (clock->older && trie_value(clock->older, stamp.component) >= stamp.value);
 }
 
-static void reserve(struct clocks *clocks, struct clock *clock, uint32_t count)
+static void age_recent_stamps(struct clocks *clocks, struct clock *clock)
 {
-    if (count > clock->capacity)
-        clock->stamps =
-            enlarge(clocks->host, clock->stamps, &clock->capacity, count, sizeof *clock->stamps);
+    for (; clock->count > 0; clock->count--) {
+        struct stamp stamp = clock->recent[clock->count - 1];
+        if (stamp.value > value_in_epoch(clocks, stamp.component, clock->epoch))
+            clock->older = trie_raise(clocks->host, clock->older, stamp.component, stamp.value);
+    }
 }
 
 void clock_learn(struct clocks *clocks, struct clock *clock, struct stamp stamp)
@@ -99,70 +98,38 @@ void clock_learn(struct clocks *clocks, struct clock *clock, struct stamp stamp)
     if (stamp.component == 0 || stamp.value == 0)
         return;
     uint32_t at = position_of(clock, stamp.component);
-    if (at < clock->count && clock->stamps[at].component == stamp.component) {
-        if (clock->stamps[at].value < stamp.value)
-            clock->stamps[at] = stamp;
+    if (at < clock->count) {
+        if (clock->recent[at].value < stamp.value)
+            clock->recent[at] = stamp;
         return;
     }
-    reserve(clocks, clock, clock->count + 1);
-    for (uint32_t i = clock->count++; i > at; i--)
-        clock->stamps[i] = clock->stamps[i - 1];
-    clock->stamps[at] = stamp;
-}
-
-static void drop_what_the_epoch_knows(const struct clocks *clocks, struct clock *clock)
-{
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < clock->count; i++)
-        if (clock->stamps[i].value >
-            value_in_epoch(clocks, clock->stamps[i].component, clock->epoch))
-            clock->stamps[kept++] = clock->stamps[i];
-    clock->count = kept;
-}
-
-/* Merges from the back, into room at the end, and then closes the gap that shared components left.
- */
-static void merge(struct clocks *clocks, struct clock *clock, const struct clock *other)
-{
-    uint32_t end = clock->count + other->count;
-    reserve(clocks, clock, end);
-    struct stamp *stamps = clock->stamps;
-    uint32_t mine = clock->count;
-    uint32_t out = end;
-    for (uint32_t theirs = other->count; theirs > 0; theirs--) {
-        struct stamp next = other->stamps[theirs - 1];
-        while (mine > 0 && stamps[mine - 1].component > next.component)
-            stamps[--out] = stamps[--mine];
-        if (mine > 0 && stamps[mine - 1].component == next.component &&
-            stamps[--mine].value > next.value)
-            next = stamps[mine];
-        stamps[--out] = next;
-    }
-    if (out > mine)
-        memmove(stamps + mine, stamps + out, (end - out) * sizeof *stamps);
-    clock->count = mine + end - out;
+    if (clock->older && trie_value(clock->older, stamp.component) >= stamp.value)
+        return;
+    if (clock->count == RECENT_STAMPS)
+        age_recent_stamps(clocks, clock);
+    clock->recent[clock->count++] = stamp;
 }
 
 void clock_join(struct clocks *clocks, struct clock *clock, const struct clock *other)
 {
-    bool same_epoch =
-        clock->epoch == other->epoch || (clock->count == 0 && clock->epoch < other->epoch);
-    if (other->count > 0)
-        merge(clocks, clock, other);
     if (clock->epoch < other->epoch)
         clock->epoch = other->epoch;
-    if (!same_epoch)
-        drop_what_the_epoch_knows(clocks, clock);
+    if (other->older)
+        clock->older = trie_join(clocks->host, clock->older, other->older);
+    if (clock->count == 0) {
+        clock->count = other->count;
+        memcpy(clock->recent, other->recent, sizeof clock->recent);
+        return;
+    }
+    for (uint32_t i = 0; i < other->count; i++)
+        clock_learn(clocks, clock, other->recent[i]);
 }
 
-void clock_restart(struct clock *clock, uint32_t epoch)
+void clock_restart(struct clocks *clocks, struct clock *clock, uint32_t epoch)
 {
+    if (clock->older)
+        trie_release(clocks->host, clock->older);
+    clock->older = NULL;
     clock->count = 0;
     clock->epoch = epoch;
-}
-
-void clock_free(struct clocks *clocks, struct clock *clock)
-{
-    host_free(clocks->host, clock->stamps, clock->capacity * sizeof *clock->stamps);
-    *clock = (struct clock){0};
 }

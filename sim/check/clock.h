@@ -4,7 +4,8 @@
  * how far along each component its holder knows things to be.
  *
  * After a barrier of all PEs everyone knows the same, and that is kept once, as an epoch. A clock
- * is its epoch plus only what it has learnt since, so it stays small where traffic is sparse.
+ * is its epoch plus only what it has learnt since: a few recent stamps of its own, and the older
+ * ones in a trie that it shares with those it learnt them from.
  */
 #ifndef SIM_CHECK_CLOCK_H
 #define SIM_CHECK_CLOCK_H
@@ -15,11 +16,16 @@ struct stamp {
     uint32_t component, value; /* component 0 is none */
 };
 
+enum {
+    RECENT_STAMPS = 8
+};
+
 /* Starts zeroed. */
 struct clock {
-    struct stamp *stamps; /* by component */
-    uint32_t count, capacity;
     uint32_t epoch;
+    uint32_t count;
+    struct stamp recent[RECENT_STAMPS];
+    struct trie *older;
 };
 
 /* What all clocks of a run share. Starts zeroed, but for the host that memory comes from. */
@@ -36,8 +42,7 @@ void clocks_add_to_epoch(struct clocks *clocks, uint32_t epoch, const struct clo
 bool clock_knows(const struct clocks *clocks, const struct clock *clock, struct stamp stamp);
 void clock_learn(struct clocks *clocks, struct clock *clock, struct stamp stamp);
 void clock_join(struct clocks *clocks, struct clock *clock, const struct clock *other);
-/* Forgets everything but an epoch. */
-void clock_restart(struct clock *clock, uint32_t epoch);
-void clock_free(struct clocks *clocks, struct clock *clock);
+/* Forgets everything but an epoch, which also frees what it held. */
+void clock_restart(struct clocks *clocks, struct clock *clock, uint32_t epoch);
 
 #endif

@@ -227,7 +227,7 @@ static void write_flag(struct race_checker *races, struct flag *flag, const stru
         flag->writes.component = clocks_new_component(&races->clocks);
     flag->writes.value++;
     if (release->replaces)
-        clock_restart(&flag->clock, 0);
+        clock_restart(&races->clocks, &flag->clock, 0);
     clock_join(&races->clocks, &flag->clock, &release->clock);
     clock_learn(&races->clocks, &flag->clock, flag->writes);
 
@@ -257,7 +257,7 @@ static void on_performed(struct race_checker *races, const struct event *event)
         clock_join(&races->clocks, release->fetcher, &flag->clock);
         clock_join(&races->clocks, release->fetcher, &release->clock);
     }
-    clock_free(&races->clocks, &release->clock);
+    clock_restart(&races->clocks, &release->clock, 0);
     host_free(races->host, release, sizeof *release);
 }
 
@@ -271,8 +271,7 @@ static void on_quiet(struct race_checker *races, struct race_thread *thread,
     struct race_context *context = context_state(races, event->pe, event->order.context);
     clock_learn(&races->clocks, &thread->clock,
                 (struct stamp){context->component, (uint32_t)event->order.serial});
-    if (context->fetched.count > 0)
-        clock_join(&races->clocks, &thread->clock, &context->fetched);
+    clock_join(&races->clocks, &thread->clock, &context->fetched);
 }
 
 static void on_enter(struct race_checker *races, struct race_thread *thread,
@@ -300,13 +299,13 @@ static void on_leave(struct race_checker *races, struct race_thread *thread,
 {
     struct meeting *meeting = table_find(&races->meetings, collective_key(event));
     if (meeting->epoch) {
-        clock_restart(&thread->clock, meeting->epoch);
+        clock_restart(&races->clocks, &thread->clock, meeting->epoch);
         clock_learn(&races->clocks, &thread->clock, thread->now);
     } else {
         clock_join(&races->clocks, &thread->clock, &meeting->clock);
     }
     if (--meeting->members_left == 0) {
-        clock_free(&races->clocks, &meeting->clock);
+        clock_restart(&races->clocks, &meeting->clock, 0);
         host_free(races->host, table_remove(&races->meetings, collective_key(event)),
                   sizeof *meeting);
     }

@@ -3,7 +3,8 @@
 #include "model/arithmetic.h"
 
 enum {
-    LINE_BYTES = 256
+    LINE_BYTES = 256,
+    CROWDED_RECORDS = 32
 };
 
 struct line {
@@ -18,6 +19,7 @@ struct probe {
     const struct clock *clock;
     struct stamp fenced;
     bool alone;
+    bool hurried; /* the line is crowded, and will be cleared out only when it is full */
 };
 
 bool use_writes(enum use use)
@@ -95,6 +97,9 @@ static bool check(struct probe *probe, const struct record *old, const struct re
     const struct record *access = &probe->access;
     if (old->start >= merged->end || merged->start >= old->end)
         return true;
+    if (probe->hurried && old->issued.component != access->issued.component &&
+        !conflict(shadow, old, access))
+        return true;
     bool over = is_over(shadow->clocks, old, probe->clock, probe->fenced);
     if (!over && old->start < access->end && access->start < old->end &&
         conflict(shadow, old, access)) {
@@ -119,11 +124,8 @@ static void append(struct host *host, struct line *line, const struct record *re
     if (line->count == line->capacity) {
         size_t old_bytes = line->capacity * sizeof *record;
         line->capacity = line->capacity ? 2 * line->capacity : 1;
-        struct record *records = host_alloc(host, line->capacity * sizeof *record);
-        if (line->records)
-            memcpy(records, line->records, old_bytes);
-        host_free(host, line->records, old_bytes);
-        line->records = records;
+        line->records =
+            host_enlarge(host, line->records, old_bytes, line->capacity * sizeof *record);
     }
     line->records[line->count++] = *record;
 }
@@ -138,6 +140,7 @@ static void access_line(struct probe *probe, struct line *line, struct place *pl
             merged.end = (uint16_t)larger(merged.end, line->records[i].end);
         }
     }
+    probe->hurried = line->count > CROWDED_RECORDS && line->count < line->capacity;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < line->count; i++) {
         if (!check(probe, &line->records[i], &merged, place))
@@ -159,7 +162,7 @@ void shadow_access(struct shadow *shadow, const struct place *place, uint64_t si
                    const struct record *access, const struct clock *clock, struct stamp fenced,
                    bool alone)
 {
-    struct probe probe = {shadow, *access, clock, fenced, alone};
+    struct probe probe = {shadow, *access, clock, fenced, alone, false};
     probe.access.width_bytes = size_bytes <= sizeof(uint64_t) ? (uint8_t)size_bytes : 0;
     uint64_t end = place->offset + size_bytes;
     struct place at = *place;

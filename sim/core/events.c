@@ -13,8 +13,9 @@ enum {
 void world_listen(struct world *world, struct listener listener)
 {
     assert(world->listener_count < MAX_LISTENERS);
+    for (uint64_t kinds = listener.kinds; kinds; kinds &= kinds - 1)
+        world->audiences[__builtin_ctzll(kinds)] |= 1U << world->listener_count;
     world->listeners[world->listener_count++] = listener;
-    world->wanted_events |= listener.kinds;
 }
 
 struct origin host_origin(const struct host *host)
@@ -33,10 +34,10 @@ void world_emit(struct world *world, struct event *event, int pe, int thread, st
     event->thread = thread;
     event->time_ns = world->now_ns;
     event->origin = origin;
-    uint64_t bit = EVENT_BIT(event->kind);
-    for (size_t i = 0; i < world->listener_count; i++)
-        if (world->listeners[i].kinds & bit)
-            world->listeners[i].hear(world->listeners[i].context, event);
+    for (unsigned audience = world->audiences[event->kind]; audience; audience &= audience - 1) {
+        const struct listener *listener = &world->listeners[__builtin_ctz(audience)];
+        listener->hear(listener->context, event);
+    }
 }
 
 void host_emit(struct host *host, struct event *event)

@@ -108,7 +108,7 @@ struct world {
     struct problem *problem;
     struct listener listeners[MAX_LISTENERS];
     size_t listener_count;
-    uint64_t wanted_events;
+    uint16_t audiences[EVENT_KIND_COUNT]; /* a bit for each listener that wants the kind */
 
     uint64_t now_ns;
     uint64_t next_checkpoint; /* in steps */
@@ -210,7 +210,7 @@ static inline int world_thread_number(const struct world *world)
 
 static inline bool world_wants(const struct world *world, enum event_kind kind)
 {
-    return (world->wanted_events & EVENT_BIT(kind)) != 0;
+    return world->audiences[kind] != 0;
 }
 
 /* ---- memory.c and watch.c ---- */

@@ -87,14 +87,21 @@ rate() {
     row "$1" "$(figure %.2f "$(json_number messages) / $seconds / 1e6") M messages/s"
 }
 
+# hello CASE RUN-OPTION...
+hello() {
+    measure "$pgasim" run "$bench/hello.c" --pes 1024 "${@:2}"
+    row "hello in C, compiled and run on 1,024 PEs, $1" "" "2 s" "$seconds <= 2"
+}
+
 group_general() {
     "$pgasim" cc -O2 -o ring_c "$bench/ring.c"
     rate "all-to-all, fibers, no trace" "$bench/all-to-all.scn" --no-trace
     rate "all-to-all, fibers, full trace" "$bench/all-to-all.scn" -o all.db
     rate "ring in C, fibers, no trace" ring_c --pes 64 --no-trace
     rate "ring in C, fibers, full trace" ring_c --pes 64 -o c.db
-    measure "$pgasim" run "$bench/hello.c" --pes 1024
-    row "hello in C on 1,024 PEs, compiled and traced" "" "2 s" "$seconds <= 2"
+    hello "no trace" --no-trace
+    hello "traced"
+    hello "traced, keys on demand" --set exchange=on-demand
 }
 
 group_lesson() {
@@ -132,6 +139,8 @@ group_scale() {
     measure "$pgasim" run ring-10.scn --pes 16384 --no-trace --json
     large=$(calculate "print $seconds * 1e9 / $(json_number messages)")
     row "ring of 16,384 PEs" "$(figure %.2f "$large / $small") times that" "3 times; 1 GiB" "$large <= 3 * $small && $mebibytes <= 1024"
+    measure "$pgasim" run "$bench/token.scn" --no-trace
+    row "a token passed through 16,384 PEs" ""
     measure "$pgasim" run "$(ring_of_rounds 1)" --pes 1024 --set exchange=allgather --no-trace
     row "allgather on 1,024 PEs, no trace" "" "512 MiB" "$mebibytes <= 512"
 }
