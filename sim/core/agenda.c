@@ -2,6 +2,13 @@
 
 #include <stdlib.h>
 
+/* The order among actions that are due at one time, but for their age. */
+static uint64_t rank_of(const struct action *action)
+{
+    return (uint64_t)action->kind << 60 |
+           (action->kind == ACTION_THREAD ? (uint64_t)action->pe << 44 : 0);
+}
+
 /* No action at all comes last. */
 static bool comes_before(const struct action *a, const struct action *b)
 {
@@ -38,12 +45,12 @@ static struct action *heap_take(struct agenda *agenda)
 
 void agenda_add_timed(struct agenda *agenda, struct action *action)
 {
-    action->rank = (uint64_t)action->kind << 60 | agenda->serial++;
+    action->rank = rank_of(action) | agenda->serial++;
     action->next = NULL;
     struct action_queue *queue =
         action->kind == ACTION_DELIVER ? &agenda->deliveries : &agenda->turns;
     if ((action->kind != ACTION_DELIVER && action->kind != ACTION_THREAD) ||
-        (queue->first && action->due_ns < queue->last->due_ns)) {
+        (queue->first && comes_before(action, queue->last))) {
         heap_add(agenda, action);
         return;
     }
@@ -72,7 +79,7 @@ void agenda_add_option(struct agenda *agenda, struct action *action)
     for (; index > 0; index--) {
         const struct action *before = options[index - 1];
         if (before->due_ns != action->due_ns ? before->due_ns < action->due_ns
-                                             : before->kind <= action->kind)
+                                             : rank_of(before) <= rank_of(action))
             break;
         options[index] = options[index - 1];
     }

@@ -17,7 +17,7 @@ struct agenda {
     struct action_queue deliveries, turns;
     ARRAY(struct action *) heap;
     uint64_t serial;
-    ARRAY(struct action *) options; /* by time, then kind, then age */
+    ARRAY(struct action *) options; /* in the order of a timed run */
     ARRAY(struct action *) silent;  /* by age */
     size_t silent_taken;
 };

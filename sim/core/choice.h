@@ -15,7 +15,7 @@
 
 struct world;
 
-/* At equal times, actions happen in this order, and those of one kind in the order they arose. */
+/* At equal times, actions happen in this order; threads by their PE; and otherwise oldest first. */
 enum action_kind {
     ACTION_CRASH,
     ACTION_DELIVER,
@@ -38,7 +38,7 @@ struct action {
     bool cancelled;
 
     /* The agenda's, in a timed run. */
-    uint64_t rank; /* the kind, then a serial number */
+    uint64_t rank; /* its place among those that are due at the same time */
     struct action *next;
 
     /* For the chooser to set. */
