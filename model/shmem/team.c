@@ -24,7 +24,7 @@ static struct group make_group(uint64_t origin, int start, int stride, int size)
 {
     if (size == 1)
         stride = 1;
-    uint64_t shape = (uint64_t)start << 32 | (uint32_t)stride;
+    uint64_t shape = extend_id((uint64_t)start, (uint64_t)stride);
     return (struct group){extend_id(extend_id(origin, shape), (uint64_t)size), start, stride, size};
 }
 

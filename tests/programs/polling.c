@@ -230,6 +230,12 @@ CASE(counting_for_ever, "livelock", "max-steps", "--set max-steps=2000")
         continue;              /* here */
 }
 
+CASE(meeting_for_ever, "livelock", "max-steps", "")
+{
+    for (;; shmem_barrier_all()) /* here */
+        puts("again");           /* here */
+}
+
 CASE(spinning_until_global_exit, "ok", "", "")
 {
     if (me == 1) {

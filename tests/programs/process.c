@@ -175,7 +175,7 @@ CASE(inside_the_c_library, "crash", "segmentation fault", "")
 }
 
 CASE(null_function, "crash", "segmentation fault", "")
-{
+{                                       /* here */
     ((void (*volatile)(void)){NULL})(); /* here */
 }
 

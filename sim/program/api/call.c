@@ -38,6 +38,13 @@ static const char *name_of_object(struct strand *strand, const void *object)
     return block ? block->name : NULL;
 }
 
+/* Whether a call of this kind gives the program nothing that could end a loop. */
+static bool tells_nothing(const char *kind)
+{
+    return strcmp(kind, "put") == 0 || strcmp(kind, "barrier") == 0 || strcmp(kind, "sync") == 0 ||
+           strcmp(kind, "quiet") == 0 || strcmp(kind, "fence") == 0;
+}
+
 void call_begin(struct strand *strand, struct call call, const void *object)
 {
     const struct library *library = &strand->guest->library;
@@ -46,6 +53,8 @@ void call_begin(struct strand *strand, struct call call, const void *object)
     if (object)
         call.symbol = name_of_object(strand, object);
     strand->poll.library_calls++;
+    poll_act(strand, false);
+    strand->poll.blind.informed = !tells_nothing(call.kind);
     runtime_call_begin(strand->thread->runtime, &call);
     if (library->thread_level <= SHMEM_THREAD_FUNNELED && strand != library->starter &&
         !strand->guest->exiting)

@@ -86,9 +86,9 @@ static char *source_name_of(const char *symbol)
         *dot = '\0';
         dot = strrchr(name, '.');
     }
-    if (dot)
-        memmove(name, dot + 1, strlen(dot));
-    return name;
+    char *last_part = alloc_string(dot ? dot + 1 : name);
+    free(name);
+    return last_part;
 }
 
 static int compare_variables(const void *one, const void *other)

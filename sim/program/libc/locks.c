@@ -50,6 +50,7 @@ static struct visit begin(const void *pc, const volatile void *object)
     crash_unless_usable(object, false);
     struct strand *strand = strand_enter(pc);
     struct host *host = strand->thread->host;
+    strand->poll.blind.informed = true;
     struct primitive *it =
         table_obtain(host, &strand->guest->primitives, (uintptr_t)object, sizeof *it);
     it->changed.name = lock_name_of(strand->guest, (const void *)object);

@@ -64,6 +64,7 @@ static ssize_t write_output(void *cookie, const char *bytes, size_t size_bytes)
             struct strand *strand = strand_enter(frame.pc);
             print_line(strand, output);
             thread_count_step(strand->thread);
+            poll_act(strand, true);
             strand_leave(strand);
         }
     }
@@ -259,7 +260,10 @@ static int pe_printf_checked(int level, const char *format, ...)
 
 static int pe_puts(const char *string)
 {
-    access_memory(CALLER_PC, string, strlen(string) + 1, ACCESS_LOAD);
+    const struct guest *guest = running_strand->guest;
+    uint64_t offset = (uintptr_t)string - (uintptr_t)guest->copy->base;
+    if (offset >= guest->native->image.writable.offset) /* a literal cannot change */
+        access_memory(CALLER_PC, string, strlen(string) + 1, ACCESS_LOAD);
     return fprintf(own_streams()->output.file, "%s\n", string);
 }
 

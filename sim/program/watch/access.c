@@ -229,6 +229,7 @@ static inline void on_access(const void *pc, const void *pointer, uint64_t size_
     if ((uintptr_t)pointer + size_bytes - 1 - (uintptr_t)strand->stack_top <
         STACK_CUSHION_BYTES + size_bytes - 1)
         crash_now("it ran off the end of an array, past the top of its stack");
+    strand->poll.blind.informed = true;
     if (!strand->access.alert) {
         bool own = mapping_holds(&guest->statics, pointer) || mapping_holds(&guest->heap, pointer);
         if (!own && !strand->access.sees_all)

@@ -41,6 +41,7 @@ static uint64_t perform(const void *pc, void *word, uint64_t size_bytes, enum op
     crash_unless_usable(word, operation != LOAD);
     struct strand *strand = strand_enter(pc);
     struct guest *guest = strand->guest;
+    strand->poll.blind.informed = true;
     struct thread *thread = strand->thread;
     const struct mapping *mapping = guest_mapping_of(guest, word);
     uint64_t address = guest_address_of(guest, word), name = lock_name_of(guest, word);

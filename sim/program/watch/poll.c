@@ -20,6 +20,10 @@ enum {
     /* A loop whose turns take time harms nobody, and is only checked for being stuck. */
     PATIENCE_WITH_TIME = 1000,
     BUSY_FACTOR = 8,
+    /* A loop of at most so many calls is looked for this often, and then charged so much a call. */
+    BLIND_LOOP_CALLS = 16,
+    BLIND_PERIOD_CALLS = 1024,
+    BLIND_CALL_STEPS = 1000,
     /* Hashing the stack may cost about as much as hearing of one access per this many bytes. */
     STACK_BYTES_PER_EVENT = 512
 };
@@ -223,14 +227,14 @@ __attribute__((no_sanitize_address)) static uint64_t hash_stack(const uint8_t *f
 }
 
 /* Everything that decides what the strand does next, but for what it reads. 0 if it is unknown. */
-static uint64_t hash_state(struct strand *strand, uint64_t *stack_bytes)
+static uint64_t hash_state(struct strand *strand, uint64_t hidden_state, uint64_t *stack_bytes)
 {
     const struct poll_state *state = &strand->poll;
     struct frame frame;
     if (!processor_can_prove() || stack_find_frames(strand->guest, &frame, 1) == 0)
         return 0;
     *stack_bytes = (uint64_t)(strand->stack_top - frame.stack_pointer);
-    uint64_t hash = frame.registers_hash + state->counted_calls;
+    uint64_t hash = frame.registers_hash + (uintptr_t)frame.pc + hidden_state;
     for (size_t i = 0; i < state->seen.count; i++) {
         const struct watched *entry = &state->seen.items[i];
         if (entry->written_at > state->novelty && entry->bytes &&
@@ -244,7 +248,7 @@ static void set_anchor(struct strand *strand, const void *pc, const struct watch
 {
     struct poll_state *state = &strand->poll;
     uint64_t stack_bytes = 0;
-    state->anchor.hash = hash_state(strand, &stack_bytes);
+    state->anchor.hash = hash_state(strand, state->counted_calls, &stack_bytes);
     state->anchor.pc = state->anchor.hash ? pc : NULL;
     state->anchor.address = entry->location.address;
     state->anchor.clock = state->clock;
@@ -265,7 +269,7 @@ static bool try_proof(struct strand *strand, const void *pc, const struct watche
     if (state->anchor.pc == pc && state->anchor.address == entry->location.address) {
         uint64_t stack_bytes;
         state->anchor.pc = NULL;
-        if (hash_state(strand, &stack_bytes) == state->anchor.hash &&
+        if (hash_state(strand, state->counted_calls, &stack_bytes) == state->anchor.hash &&
             list_locations(strand, state->anchor.clock)) {
             wait_on(strand, pc, state->locations.items, state->locations.count,
                     POLL_CERTAIN | progress_since(state, state->anchor.library_calls));
@@ -279,6 +283,28 @@ static bool try_proof(struct strand *strand, const void *pc, const struct watche
     if (may_anchor && is_free && state->clock >= state->next_probe)
         set_anchor(strand, pc, entry);
     return false;
+}
+
+void poll_act(struct strand *strand, bool prints)
+{
+    struct poll_state *state = &strand->poll;
+    bool is_blind =
+        !state->blind.informed && state->counted_calls - state->blind.counted_calls <= prints;
+    state->blind.informed = false;
+    state->blind.counted_calls = state->counted_calls;
+    state->blind.count = is_blind ? state->blind.count + 1 : 0;
+    uint64_t phase = state->blind.count % BLIND_PERIOD_CALLS, stack_bytes = 0;
+    if (state->blind.count < BLIND_PERIOD_CALLS || phase > BLIND_LOOP_CALLS ||
+        (phase > 0 && !state->blind.hash))
+        return;
+    uint64_t hash = hash_state(strand, 0, &stack_bytes);
+    if (phase == 0) {
+        state->blind.hash = stack_bytes < STACK_BYTES_PER_EVENT * BLIND_PERIOD_CALLS ? hash : 0;
+    } else if (hash == state->blind.hash) {
+        state->blind.hash = 0;
+        for (int step = 0; step < BLIND_PERIOD_CALLS * BLIND_CALL_STEPS; step++)
+            thread_count_step(strand->thread);
+    }
 }
 
 /* ---- Deciding ---- */
@@ -348,6 +374,7 @@ bool poll_read(struct strand *strand, const void *pc, const struct polled *locat
     /* Inside a lock that the loop keeps taking, waiting would keep the writer out. */
     bool may_guess = shared && !(state->locks_held > 0 && state->last_unlock > entry->read_at);
     entry->shared = shared;
+    state->blind.informed = true;
     if (shared)
         state->last_look = pc;
     if (count_repeat(strand, entry, location->value) &&

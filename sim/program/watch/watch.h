@@ -96,6 +96,12 @@ struct poll_state {
     } anchor;
     uint64_t next_probe; /* the clock from which another may be set */
 
+    /* Calls in a row between which the program has learned nothing; see poll_act. */
+    struct {
+        uint64_t count, counted_calls, hash;
+        bool informed;
+    } blind;
+
     /* A location that is read again and again, whatever else the loop does. */
     struct {
         struct polled location;
@@ -118,6 +124,11 @@ void poll_pass(struct strand *strand, const void *pc);
 void poll_try_again(struct strand *strand, const void *pc);
 void poll_locked(struct strand *strand);
 void poll_unlocked(struct strand *strand, const void *pc);
+/*
+ * It makes a library call or prints a line. A loop that does so for ever cannot be held back, since
+ * others may depend on it; but once that is proved, it uses up the step limit much sooner.
+ */
+void poll_act(struct strand *strand, bool prints);
 /* It has changed something that the detector cannot see. */
 void poll_disturb(struct strand *strand);
 /* It has done something that no polling loop does. */
