@@ -134,6 +134,18 @@ static void test_grid(void)
     shmem_team_destroy(row);
 }
 
+static void test_reversed_team(void)
+{
+    static int ranks[8], own;
+    shmem_team_t reversed;
+    assert(shmem_team_split_strided(SHMEM_TEAM_WORLD, pes - 1, -1, pes, NULL, 0, &reversed) == 0);
+    own = me;
+    shmem_fcollect(reversed, ranks, &own, 1);
+    for (int rank = 0; rank < pes; rank++)
+        assert(ranks[rank] == pes - 1 - rank);
+    shmem_team_destroy(reversed);
+}
+
 int main(void)
 {
     start();
@@ -142,5 +154,6 @@ int main(void)
     test_shared_team();
     test_invalid_handles();
     test_grid();
+    test_reversed_team();
     return finish();
 }

@@ -312,6 +312,55 @@ CASE(posix_threads, "ok", "", "--pes 1")
     assert(started == 1 && initialized == 7);
 }
 
+static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_mutex_t recursive = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static void *use_other_locks(void *unused)
+{
+    while (pthread_mutex_trylock(&recursive) != 0)
+        continue;
+    assert(pthread_mutex_lock(&recursive) == 0 && pthread_mutex_unlock(&recursive) == 0);
+    usleep(1);
+    started++;
+    pthread_mutex_unlock(&recursive);
+
+    pthread_rwlock_wrlock(&table_lock);
+    finished++;
+    pthread_rwlock_unlock(&table_lock);
+    pthread_rwlock_rdlock(&table_lock);
+    assert(finished > 0 && pthread_rwlock_trywrlock(&table_lock) == EBUSY);
+    pthread_rwlock_unlock(&table_lock);
+    return unused;
+}
+
+static void print_counts(void)
+{
+    printf("%d and %d\n", started, finished);
+}
+
+BARE_CASE(main_thread_leaves_first, "ok", "2 and 2", "--pes 1")
+{
+    pthread_t thread;
+    atexit(print_counts);
+    pthread_create(&thread, NULL, use_other_locks, NULL);
+    pthread_create(&thread, NULL, use_other_locks, NULL);
+    pthread_exit(NULL);
+}
+
+static void *exit_from_here(void *unused)
+{
+    (void)unused;
+    exit(0);
+}
+
+CASE(another_thread_exits, "ok", "", "")
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, exit_from_here, NULL);
+    pthread_join(thread, NULL);
+    abort();
+}
+
 static int triple(void *number)
 {
     return 3 * *(int *)number;

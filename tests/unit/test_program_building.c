@@ -105,7 +105,6 @@ static void code_from_before_c99_runs(void **state)
                         "    shmem_long_put(&flag, &x, 1, 1 - _my_pe());\n"
                         "    shmem_wait_until(&flag, _SHMEM_CMP_EQ, 1L);\n"
                         "    printf(\"%ld\\n\", flag);\n"
-                        "    exit(0);\n"
                         "}\n");
     write_file("again.c", "long flag;\n");
     assert_status(PGASIM("cc", "-std=gnu89", "-w", "old.c", "again.c", "-o", "old"), 0);

@@ -171,10 +171,12 @@ int shmem_test_lock(long *lock)
     word.value = lock_try(runtime, word.address);
     bool busy = word.value != 0;
     call_end(strand, &(int64_t){busy});
-    if (busy)
+    if (busy) {
         poll_read(strand, CALLER_PC, &word, NULL, true, LOOK_TEST);
-    else
+    } else {
         poll_locked(strand);
+        poll_disturb(strand); /* the next try may fail */
+    }
     strand_leave(strand);
     return busy;
 }

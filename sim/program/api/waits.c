@@ -133,7 +133,7 @@ static void tell_detector(struct strand *strand, const struct query *query)
         struct polled location = {strand->guest->pe, query->address + i * query->word_bytes,
                                   query->word_bytes, word_load(bytes, query->word_bytes), NULL};
         if (is_included(query, i) && poll_read(strand, strand->call.pc, &location, bytes, true,
-                                               query->blocks ? LOOK_FETCH : LOOK_TEST))
+                                               query->blocks ? LOOK_PLAIN : LOOK_TEST))
             return;
     }
 }

@@ -34,8 +34,8 @@ static const char link_flags[] = "-shared -Wl,-Bsymbolic,-z,norelro,-z,now -pthr
 struct build {
     const struct command_line *line;
     struct problem *problem;
-    const char *compiler; /* its command, which may have several words */
-    bool is_clang;
+    const char *compiler;            /* its command, which may have several words */
+    long gcc_version, clang_version; /* the major one, or 0 */
     char *folder;
     ARRAY(char *) command; /* the next one to run */
 };
@@ -87,14 +87,22 @@ static const char *choose_compiler(void)
     return usable ? usual : "cc";
 }
 
+/* 0 if the compiler does not define that macro. */
+static long value_of(const struct text *definitions, const char *macro)
+{
+    const char *found = strstr(text_string(definitions), macro);
+    return found ? strtol(found + strlen(macro), NULL, 10) : 0;
+}
+
 static bool identify_compiler(struct build *build)
 {
-    struct text version = {0};
+    struct text definitions = {0};
     add_words(build, build->compiler);
-    add(build, "--version");
-    bool answered = run(build, (struct process){.output = &version}, "asking for its version");
-    build->is_clang = strstr(text_string(&version), "clang") != NULL;
-    text_free(&version);
+    add_words(build, "-dM -E -xc /dev/null");
+    bool answered = run(build, (struct process){.output = &definitions}, "trying the compiler");
+    build->clang_version = value_of(&definitions, " __clang_major__ ");
+    build->gcc_version = build->clang_version ? 0 : value_of(&definitions, " __GNUC__ ");
+    text_free(&definitions);
     return answered;
 }
 
@@ -152,6 +160,19 @@ static void add_input(struct build *build, const struct word *input)
     add(build, "%s", input->text);
 }
 
+static void add_instrumentation(struct build *build)
+{
+    add_words(build, compile_flags);
+    add_words(build, build->clang_version ? clang_flags : gcc_flags);
+    /* The compiler must call the string functions that we watch, and not expand them in place. */
+    for (const struct binding *function = string_bindings; function->name; function++)
+        add(build, "-fno-builtin-%s", function->name);
+    /* An uninitialized local would hold what the simulator left there, which differs between runs.
+     */
+    if (build->gcc_version >= 12 || build->clang_version >= 16)
+        add(build, "-ftrivial-auto-var-init=zero");
+}
+
 /* Compiles `only`, or with NULL does whatever the line says to all of its inputs. */
 static bool compile(struct build *build, const struct word *only)
 {
@@ -168,11 +189,7 @@ static bool compile(struct build *build, const struct word *only)
             reads_input |= strcmp(word->text, "-") == 0;
         }
     }
-    add_words(build, compile_flags);
-    add_words(build, build->is_clang ? clang_flags : gcc_flags);
-    /* The compiler must call the string functions that we watch, and not expand them in place. */
-    for (const struct binding *function = string_bindings; function->name; function++)
-        add(build, "-fno-builtin-%s", function->name);
+    add_instrumentation(build);
     if (only) {
         add(build, "-c");
         add(build, "-o%s/%td.o", build->folder, only - line->words.items);
@@ -200,7 +217,7 @@ static void add_link_words(struct build *build, const char *output_name)
             add(build, "%s", word->text);
     }
     add_words(build, link_flags);
-    if (build->is_clang)
+    if (build->clang_version)
         add(build, "-Qunused-arguments");
     add(build, "-o%s/%s", build->folder, output_name);
 }

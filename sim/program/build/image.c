@@ -143,6 +143,15 @@ static void read_imports(struct image *image, const struct elf *elf, const Elf64
     }
 }
 
+static int count_writable(const struct elf *elf)
+{
+    int count = 0;
+    const Elf64_Phdr *segment;
+    for (size_t i = 0; (segment = elf_segment_at(elf, i)); i++)
+        count += segment->p_type == PT_LOAD && segment->p_flags & PF_W;
+    return count;
+}
+
 bool image_read(struct image *image, const char *name, int first_file, struct problem *problem)
 {
     struct elf elf = {(uint8_t *)image->file.bytes, image->file.length};
@@ -152,6 +161,11 @@ bool image_read(struct image *image, const char *name, int first_file, struct pr
     if (!section || image->writable.size_bytes == 0 || image->loaded_bytes > elf.size_bytes)
         return problem_set(problem, STATUS_BAD_INPUT,
                            "'%s' is damaged, or not for a 64-bit machine: build it again", name);
+    if (count_writable(&elf) > 1)
+        return problem_set(
+            problem, STATUS_BAD_INPUT,
+            "'%s' has its data in several segments, as -mcmodel can make it; pgasim needs one",
+            name);
     read_symbols(image, &elf);
     if (image->main_offset == 0)
         return problem_set(problem, STATUS_BAD_INPUT, "'%s' has no main function", name);

@@ -164,6 +164,8 @@ static int lock(const void *pc, const volatile void *object, int type, uint64_t 
         visit.it->owner = type == NONE ? NULL : visit.strand;
         visit.it->count++;
         poll_locked(visit.strand);
+        if (deadline_ns != NEVER)
+            poll_disturb(visit.strand); /* the next try may fail */
     }
     return end(visit, error);
 }

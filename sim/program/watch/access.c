@@ -51,7 +51,6 @@ void access_refresh(struct strand *strand)
 {
     struct access_state *state = &strand->access;
     state->private_shared = thread_private_is_shared(strand->thread);
-    state->sees_all = state->private_shared || strand->guest->others.count > 0;
     state->alert = state->store.size_bytes > 0 || is_listening(strand);
 }
 
@@ -232,9 +231,10 @@ static inline void on_access(const void *pc, const void *pointer, uint64_t size_
     strand->poll.blind.informed = true;
     if (!strand->access.alert) {
         bool own = mapping_holds(&guest->statics, pointer) || mapping_holds(&guest->heap, pointer);
-        if (!own && !strand->access.sees_all)
+        bool other = !own && guest->others.count > 0 && guest_mapping_of(guest, pointer);
+        if (!own && !other && !strand->access.private_shared)
             return;
-        if ((own || guest->others.count == 0) && strand->access.exact_left == 0 &&
+        if (!other && strand->access.exact_left == 0 &&
             merge_add(pc, (uintptr_t)pointer, size_bytes, kind))
             return;
     }
@@ -250,7 +250,7 @@ void access_memory(const void *pc, const void *pointer, uint64_t size_bytes, enu
 void access_volatile(const void *pc, const void *pointer, uint64_t size_bytes)
 {
     struct strand *strand = running_strand;
-    if (strand->access.sees_all || guest_mapping_of(strand->guest, pointer))
+    if (strand->access.private_shared || guest_mapping_of(strand->guest, pointer))
         access_slowly(strand, &(struct plain_access){pc, pointer, size_bytes, ACCESS_LOAD},
                       LOOK_FETCH);
     else
@@ -298,8 +298,11 @@ static void hook_function(void)
         crash_overflow();
 }
 
-/* A store into a frame must be told before the frame is used for something else. */
-static void hook_return(void)
+/*
+ * A store into a frame must be told before the frame is used for something else. The result stays
+ * in its register, and so is the exit status of a main that returns none.
+ */
+static int hook_return(void)
 {
     struct strand *strand = running_strand;
     strand->access.block_pc = CALLER_PC;
@@ -308,6 +311,7 @@ static void hook_return(void)
         finish_store(strand);
         strand_leave(strand);
     }
+    return 0;
 }
 
 static void hook_nothing(void)

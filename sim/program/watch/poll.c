@@ -39,7 +39,7 @@ static const struct patience {
 },
   patience_in_search[LOOK_COUNT] = {
       [LOOK_PLAIN] = {1, 256, 256, UINT64_MAX},
-      [LOOK_FETCH] = {1, 4, 4, 64},
+      [LOOK_FETCH] = {1, 12, 4, 64},
       [LOOK_TEST] = {1, 4, 4, 16},
 };
 

@@ -24,7 +24,6 @@ struct plain_access {
 
 struct access_state {
     bool alert;          /* even private accesses need the slow path */
-    bool sees_all;       /* memory outside the statics and the heap may matter */
     bool private_shared; /* as thread_private_is_shared last said */
     bool timed;
     bool all_exact;      /* a search with no race check must try every order itself */
