@@ -28,6 +28,7 @@ struct report {
     struct absentees absent;
     int row_count;
     bool waits_for_key;
+    bool names_fault; /* a row blames a crash or a lost message */
 };
 
 static const struct absentees *find_absentees(struct report *report, const struct task *task)
@@ -175,13 +176,16 @@ static const struct message *find_unhandled(const struct world *world, const str
     return message;
 }
 
-static void describe_cause(struct text *text, const struct world *world, const struct task *task)
+static void describe_cause(struct text *text, struct report *report, const struct task *task)
 {
+    const struct world *world = report->world;
+    report->names_fault |= task->thread.host->crashed;
     if (task->state != TASK_BLOCKED || task->thread.host->crashed)
         return;
     for (const struct loss *loss = world->losses; loss; loss = loss->next) {
         if (explains(loss, task)) {
             describe_loss(text, loss, task);
+            report->names_fault = true;
             return;
         }
     }
@@ -189,6 +193,9 @@ static void describe_cause(struct text *text, const struct world *world, const s
     if (!message)
         return;
     const struct host *target = &world->hosts[message->dst];
+    bool is_cancelled = message->channel == CHANNEL_OOB && target->runtime.oob.posted == 0;
+    if (!target->crashed && target->listening_tasks > 0 && !is_cancelled)
+        return; /* the run was stopped just before it would have been handled */
     text_format(text, "PE %d's ", message->src);
     text_add(text, words_message(message->kind));
     text_format(text, " has arrived, but PE %d ", message->dst);
@@ -227,7 +234,7 @@ static void add_row(struct report *report, const struct task *task, const char *
     text_format(rows, "%*s%s", width < WAIT_COLUMN - 2 ? WAIT_COLUMN - width : 2, "", description);
 
     struct text cause = {0};
-    describe_cause(&cause, report->world, task);
+    describe_cause(&cause, report, task);
     if (cause.length > 0)
         text_format(rows, "\n        %s", text_string(&cause));
     text_free(&cause);
@@ -302,6 +309,8 @@ static _Noreturn void fail(struct world *world, enum finding_kind kind, struct t
     describe_wait(message, &report, first);
     text_add(message, text_string(&report.rows));
     text_free(&report.rows);
+    if (!report.names_fault)
+        faults_describe(message, world, "  ");
 
     const char *advice = world->settings->config.protocol->if_stuck;
     if (world->result.steps > world->settings->max_steps)

@@ -1,5 +1,6 @@
 /* The event stream: stamping events, handing them to listeners, and the counts of the report. */
 #include "sim/core/world.h"
+#include "sim/net/network.h"
 #include "traces/support/text.h"
 
 #include <assert.h>
@@ -71,6 +72,7 @@ void host_fail(struct host *host, enum finding_kind kind, const char *format, ..
     va_start(arguments, format);
     text_vformat(&message, format, arguments);
     va_end(arguments);
+    faults_describe(&message, host->world, "");
     world_add_finding(host->world, kind, host_origin(host), &message);
     world_stop(host->world, RUN_FAILED);
 }

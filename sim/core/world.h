@@ -122,8 +122,8 @@ struct world {
     const struct origin *handler; /* on whose behalf a handler runs; otherwise NULL */
 
     struct envelope *handling;
-    uint64_t *fault_matches; /* for each scripted fault */
-    struct loss *losses;     /* for the deadlock report */
+    struct fault_tally *fault_tallies; /* for each scripted fault */
+    struct loss *losses;               /* for the deadlock report */
 };
 
 /* What a command holds on to. */

@@ -1,6 +1,13 @@
 /* The faults that a scenario's `fault` lines inject. */
 #include "sim/net/network.h"
 
+#include "sim/check/words.h"
+
+struct fault_tally {
+    uint64_t matches;
+    bool struck;
+};
+
 void fault_tell(struct world *world, enum fault_kind kind, int line, const struct message *message)
 {
     world_emit(world, &(struct event){EVENT_FAULT, .fault = {kind, line, message->id}},
@@ -10,7 +17,8 @@ void fault_tell(struct world *world, enum fault_kind kind, int line, const struc
 void faults_start(struct world *world)
 {
     const struct settings *settings = world->settings;
-    world->fault_matches = host_alloc(world->hosts, settings->faults.count * sizeof(uint64_t));
+    world->fault_tallies =
+        host_alloc(world->hosts, settings->faults.count * sizeof(struct fault_tally));
     for (size_t i = 0; i < settings->faults.count; i++) {
         const struct fault *fault = &settings->faults.items[i];
         if (fault->kind != FAULT_CRASH)
@@ -50,10 +58,43 @@ void faults_crash(struct world *world, struct action *action)
 static bool is_hit(struct world *world, size_t index)
 {
     uint64_t nth = world->settings->faults.items[index].nth;
-    if (nth == 0)
-        return true;
-    world_touch(world, 0, SPACE_FAULT, index, index, TOUCH_WRITE);
-    return ++world->fault_matches[index] == nth;
+    struct fault_tally *tally = &world->fault_tallies[index];
+    if (nth > 0)
+        world_touch(world, 0, SPACE_FAULT, index, index, TOUCH_WRITE);
+    bool hit = ++tally->matches == nth || nth == 0;
+    tally->struck |= hit;
+    return hit;
+}
+
+static bool has_struck(const struct world *world, size_t index)
+{
+    const struct fault *fault = &world->settings->faults.items[index];
+    if (fault->kind != FAULT_CRASH)
+        return world->fault_tallies[index].struck;
+    return world->hosts[fault->pe].crashed && fault->line == faults_crash_line(world, fault->pe);
+}
+
+void faults_describe(struct text *text, const struct world *world, const char *indent)
+{
+    enum {
+        MOST_NAMED = 4
+    };
+    int count = 0;
+    for (size_t i = 0; i < world->settings->faults.count; i++) {
+        const struct fault *fault = &world->settings->faults.items[i];
+        if (!has_struck(world, i) || count++ >= MOST_NAMED)
+            continue;
+        if (count == 1)
+            text_format(text, "\n%sFaults so far:", indent);
+        text_format(text, "%s %s ", count > 1 ? "," : "", fault_kind_names[fault->kind]);
+        if (fault->kind <= FAULT_DELAY)
+            text_add(text, words_message(fault->message));
+        else
+            text_format(text, "on PE %d", fault->pe);
+        text_format(text, " (line %d)", fault->line);
+    }
+    if (count > MOST_NAMED)
+        text_format(text, " and %d more", count - MOST_NAMED);
 }
 
 /* With no payload to damage, it is the header: a request's key, or the tag of anything else. */

@@ -11,8 +11,7 @@ static bool resolve_object(struct loader *loader, const struct expect_line *line
     const struct script *script = loader->script;
     const char *name = loader->rules->text + line->name.offset;
     const struct symbol *symbol = script_find(script, name, line->name.length);
-    if (symbol && symbol->kind == SYMBOL_OBJECT &&
-        script->objects.items[symbol->number].storage != STORAGE_PRIVATE) {
+    if (symbol && symbol->kind == SYMBOL_OBJECT) {
         expectation->object = symbol->number;
         return true;
     }
@@ -22,7 +21,7 @@ static bool resolve_object(struct loader *loader, const struct expect_line *line
     if (symbol)
         return script_error(
             loader->rules, line->name, loader->problem,
-            "'%.60s' is not symmetric memory, so it is gone after the run; check it with 'assert'",
+            "'%.60s' is not memory, so it is gone after the run; check it with 'assert'",
             suggestion.word);
     script_suggest(script, &suggestion);
     return script_error(loader->rules, line->name, loader->problem, "unknown name '%.60s'%s%s%s",
@@ -78,8 +77,23 @@ bool expectation_accepts(const struct expectation *expectation, int64_t actual)
     return comparison_holds(expectation->comparison, actual, expectation->value);
 }
 
-bool scenario_locate(const struct scenario *scenario, const struct expectation *expectation,
-                     int *segment, uint64_t *offset, struct text *why)
+static bool read_bound_word(const struct interpreter *interpreter,
+                            const struct simulator *simulator,
+                            const struct expectation *expectation, int64_t *word)
+{
+    const struct binding *binding = &interpreter->last_seen[expectation->object];
+    uint64_t offset = binding->offset + expectation->index * WORD_BYTES;
+    if (binding->segment != NONE)
+        return simulator_peek(simulator, expectation->pe, binding->segment, offset, word,
+                              WORD_BYTES);
+    const uint8_t *memory = interpreter->private_memories[expectation->pe];
+    if (memory)
+        memcpy(word, memory + (offset - PRIVATE_BASE), WORD_BYTES);
+    return memory != NULL;
+}
+
+bool scenario_read_word(const struct scenario *scenario, const struct simulator *simulator,
+                        const struct expectation *expectation, int64_t *word, struct text *why)
 {
     const struct interpreter *interpreter = (const struct interpreter *)scenario->job.program;
     const struct binding *binding = &interpreter->last_seen[expectation->object];
@@ -91,9 +105,9 @@ bool scenario_locate(const struct scenario *scenario, const struct expectation *
                     binding->state == BINDING_FREED ? "freed" : "never allocated");
     } else if (expectation->index >= binding->words) {
         text_format(why, "'%s' has only %" PRIu64 " words", name, binding->words);
+    } else if (!read_bound_word(interpreter, simulator, expectation, word)) {
+        text_format(why, "PE %d has no such memory", expectation->pe);
     } else {
-        *segment = binding->segment;
-        *offset = binding->offset + expectation->index * WORD_BYTES;
         return true;
     }
     return false;

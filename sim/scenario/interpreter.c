@@ -174,7 +174,6 @@ static void run_pe(struct program *program, struct thread *thread)
     runtime_call_end(thread->runtime, NULL);
 
     contexts_forget(frame);
-    objects_destroy(frame);
     activity_free(frame);
     host_free(thread->host, frame, frame_bytes(script));
     host_free(thread->host, pe, pe_bytes);
@@ -186,13 +185,17 @@ static bool begin_run(struct program *program, struct world *world, struct probl
     (void)problem;
     struct interpreter *interpreter = (struct interpreter *)program;
     memset(interpreter->last_seen, 0, interpreter->script->objects.count * sizeof(struct binding));
+    memset(interpreter->private_memories, 0,
+           (size_t)interpreter->settings->config.pes * sizeof(uint8_t *));
     return true;
 }
 
 static void destroy(struct program *program)
 {
-    free(((struct interpreter *)program)->last_seen);
-    free(program);
+    struct interpreter *interpreter = (struct interpreter *)program;
+    free(interpreter->last_seen);
+    free(interpreter->private_memories);
+    free(interpreter);
 }
 
 struct program *interpreter_create(const struct script *script, const struct settings *settings)
@@ -206,6 +209,7 @@ struct program *interpreter_create(const struct script *script, const struct set
         .script = script,
         .settings = settings,
         .last_seen = alloc_zeroed(script->objects.count, sizeof(struct binding)),
+        .private_memories = alloc_zeroed((size_t)settings->config.pes, sizeof(uint8_t *)),
     };
     return &interpreter->program;
 }

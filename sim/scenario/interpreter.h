@@ -26,14 +26,15 @@ struct interpreter {
     struct program program;
     const struct script *script;
     const struct settings *settings;
-    struct binding *last_seen; /* of each object, for the expectations after a run */
+    /* For the expectations after a run. */
+    struct binding *last_seen;  /* of each object */
+    uint8_t **private_memories; /* of each PE; they last until the next run */
 };
 
 /* What the threads of one PE share. */
 struct pe_state {
     struct interpreter *interpreter;
     struct table contexts; /* of struct named_context, by number */
-    uint8_t *private_memory;
     struct binding bindings[];
 };
 
@@ -93,7 +94,6 @@ struct slice {
 };
 
 void objects_create(struct frame *frame);
-void objects_destroy(struct frame *frame);
 /* Records where an allocation put an object. */
 void object_bind(struct frame *frame, size_t object, uint64_t address, uint64_t words);
 void object_mark_freed(struct frame *frame, size_t object);

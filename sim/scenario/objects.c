@@ -73,9 +73,9 @@ static struct binding place_static(const struct frame *frame, const struct objec
 static struct binding place_private(const struct frame *frame, const struct object *object)
 {
     uint64_t address = PRIVATE_BASE + object->offset;
-    return (struct binding){BINDING_LIVE,  NONE,
-                            address,       address,
-                            object->words, frame->pe->private_memory + object->offset};
+    uint8_t *memory = frame->pe->interpreter->private_memories[frame->thread->pe];
+    return (struct binding){BINDING_LIVE, NONE,          address,
+                            address,      object->words, memory + object->offset};
 }
 
 void objects_create(struct frame *frame)
@@ -83,7 +83,8 @@ void objects_create(struct frame *frame)
     const struct script *script = frame->script;
     struct host *host = frame->thread->host;
     if (script->private_bytes > 0)
-        frame->pe->private_memory = host_alloc(host, script->private_bytes);
+        frame->pe->interpreter->private_memories[frame->thread->pe] =
+            host_alloc(host, script->private_bytes);
     for (size_t i = 0; i < script->objects.count; i++) {
         const struct object *object = &script->objects.items[i];
         if (object->storage == STORAGE_HEAP)
@@ -99,12 +100,6 @@ void objects_create(struct frame *frame)
                                         .object = {object->name, binding.segment, binding.offset,
                                                    binding.words * WORD_BYTES}});
     }
-}
-
-void objects_destroy(struct frame *frame)
-{
-    if (frame->pe->private_memory)
-        host_free(frame->thread->host, frame->pe->private_memory, frame->script->private_bytes);
 }
 
 const struct binding *object_binding(struct frame *frame, size_t object)

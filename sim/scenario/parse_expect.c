@@ -105,8 +105,7 @@ static bool parse_subject(struct parser *parser, struct section *section, struct
                                        COUNT_OF(words))) {
     case SUBJECT_COUNT:
         expectation->kind = EXPECT_COUNT;
-        expectation->message =
-            parse_choice(parser, "a kind of message", message_kind_names, MESSAGE_KIND_COUNT);
+        expectation->message = parse_message_kind(parser);
         parse_test(parser, line);
         return true;
     case SUBJECT_TIME:

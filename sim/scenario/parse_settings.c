@@ -130,6 +130,8 @@ static void parse_clause(struct parser *parser, struct fault_line *line, enum cl
     struct expression *const pes[] = {
         [CLAUSE_FROM] = &line->from, [CLAUSE_TO] = &line->to, [CLAUSE_PE] = &line->pe};
     if (clause <= CLAUSE_PE) {
+        if (clause != CLAUSE_PE)
+            parser_take(parser, "pe");
         *pes[clause] = parse_constant(parser, parse_expression);
     } else if (clause == CLAUSE_NTH) {
         line->fault.nth = parse_quantity(parser, DIMENSION_COUNT, "a number");
@@ -145,6 +147,14 @@ static void parse_clause(struct parser *parser, struct fault_line *line, enum cl
     }
 }
 
+enum message_kind parse_message_kind(struct parser *parser)
+{
+    /* The wire format's name for it, which reports and pictures show. */
+    if (parser_take(parser, "rkey_resp_fail"))
+        return MESSAGE_RKEY_FAIL;
+    return parse_choice(parser, "a kind of message", message_kind_names, MESSAGE_KIND_COUNT);
+}
+
 void parse_fault(struct parser *parser, struct section *section)
 {
     static const char *const clause_words[CLAUSE_COUNT] = {"from", "to", "pe", "nth",
@@ -158,8 +168,7 @@ void parse_fault(struct parser *parser, struct section *section)
     const struct fault_syntax *syntax = &fault_syntaxes[line.fault.kind];
     const char *name = fault_kind_names[line.fault.kind];
     if (!(syntax->required & HAS(PE)))
-        line.fault.message =
-            parse_choice(parser, "a kind of message", message_kind_names, MESSAGE_KIND_COUNT);
+        line.fault.message = parse_message_kind(parser);
 
     unsigned seen = 0;
     while (!parser_at_statement_end(parser)) {

@@ -138,6 +138,7 @@ bool top_level_has(const struct parser *parser, struct span word);
 void parse_setting(struct parser *parser, struct section *section, struct span key,
                    bool in_heading);
 void parse_link(struct parser *parser, struct section *section);
+enum message_kind parse_message_kind(struct parser *parser);
 void parse_fault(struct parser *parser, struct section *section);
 void parse_expect(struct parser *parser, struct section *section);
 void parse_allow(struct parser *parser, struct section *section);

@@ -29,7 +29,7 @@ struct load_options {
 };
 
 enum expectation_kind {
-    EXPECT_MEMORY,        /* the word that scenario_locate finds, compared with `value` */
+    EXPECT_MEMORY,        /* the word that scenario_read_word gives, compared with `value` */
     EXPECT_COUNT,         /* how many messages of kind `message`, compared with `value` */
     EXPECT_TIME,          /* the run's length in nanoseconds, compared with `value` */
     EXPECT_SQL,           /* the one number that the query `text` gives, compared with `value` */
@@ -85,11 +85,11 @@ void scenario_free(struct scenario *scenario);
 bool scenario_check_syntax(const char *path, struct problem *problem);
 
 /*
- * Where the last run kept the 8-byte word of an EXPECT_MEMORY, for simulator_peek on the
- * expectation's PE. False, adding the reason to `why`, if the run never had such a word.
+ * The word of an EXPECT_MEMORY, as the simulator's last run left it. False, adding the reason to
+ * `why`, if the run never had such a word.
  */
-bool scenario_locate(const struct scenario *scenario, const struct expectation *expectation,
-                     int *segment, uint64_t *offset, struct text *why);
+bool scenario_read_word(const struct scenario *scenario, const struct simulator *simulator,
+                        const struct expectation *expectation, int64_t *word, struct text *why);
 
 /* Whether a search saw exactly the expected outcomes. If not, adds the differences to `why`. */
 bool scenario_outcomes_match(const struct scenario *scenario, const struct explore_result *result,

@@ -71,15 +71,9 @@ static void check_number(const struct expectation *expectation, const char *subj
 static void check_memory(const struct scenario *scenario, const struct simulator *simulator,
                          const struct expectation *expectation, struct text *why_not)
 {
-    int segment;
-    uint64_t offset;
     int64_t word;
-    if (!scenario_locate(scenario, expectation, &segment, &offset, why_not))
-        return;
-    if (simulator_peek(simulator, expectation->pe, segment, offset, &word, sizeof word))
+    if (scenario_read_word(scenario, simulator, expectation, &word, why_not))
         check_number(expectation, "the word is", word, "", why_not);
-    else
-        text_format(why_not, "PE %d has no such memory", expectation->pe);
 }
 
 static void check_finding(const struct run_result *result, const struct expectation *expectation,

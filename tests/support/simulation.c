@@ -55,14 +55,9 @@ static void hear_output(void *output, const struct event *event)
 
 static void check_word(const struct expectation *expectation)
 {
-    int segment;
-    uint64_t offset;
     int64_t word;
-    if (!scenario_locate(last.scenario, expectation, &segment, &offset, &last.wrong))
-        return;
-    if (!simulator_peek(last.simulator, expectation->pe, segment, offset, &word, sizeof word))
-        text_format(&last.wrong, "%s, but it is not mapped", expectation->written);
-    else if (!expectation_accepts(expectation, word))
+    if (scenario_read_word(last.scenario, last.simulator, expectation, &word, &last.wrong) &&
+        !expectation_accepts(expectation, word))
         text_format(&last.wrong, "%s, but it is %" PRId64, expectation->written, word);
 }
 

@@ -275,6 +275,33 @@ static void only_a_loop_with_calls_runs_progress(void **state)
     assert_contains(SIMULATE(formatted(text, "")).finding, "lock on PE");
 }
 
+static void private_memory_can_be_expected(void **state)
+{
+    (void)state;
+    const char *text = "heap x; private before[3], buf[2]\n"
+                       "all { x = 10 + me; barrier; get_nbi buf[1] = x@(1 - me) }\n%s";
+    assert_clean(SIMULATE(formatted(text, "expect buf[1]@0 == 11; expect buf[1]@1 == 10")));
+    assert_contains(SIMULATE(formatted(text, "expect buf[0]@0 == 11")).wrong, "but it is 0");
+    assert_contains(SIMULATE(formatted(text, "fault register pe 1; expect buf@1 == 0")).wrong,
+                    "PE 1 has no such memory");
+}
+
+static void a_finding_names_the_faults_that_struck(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"fault corrupt rkey_resp", "Faults so far: corrupt RKEY_RESP (line 3)"},
+        {"fault corrupt ack from pe 1 to pe 0", "Faults so far: corrupt ack (line 3)"},
+        {"protocol hardened; fault drop get\nfault drop rkey_req", "far: drop RKEY_REQ (line 4)"},
+        {"protocol hardened; fault crash pe 1 at 1.5us", "far: crash on PE 1 (line 3)"},
+        {"protocol hardened; fault refuse pe 1\nfault drop RKEY_RESP_FAIL",
+         "far: refuse on PE 1 (line 3), drop RKEY_RESP_FAIL (line 4)"},
+    };
+    const char *text = "exchange on-demand; heap x\npe 0 { put x@1 = 1 }\n%s";
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(SIMULATE(formatted(text, cases[i][0])).finding, cases[i][1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +318,8 @@ int main(void)
         FOLDER_TEST(a_busy_loop_still_lets_time_pass),
         FOLDER_TEST(working_loops_take_no_time),
         FOLDER_TEST(only_a_loop_with_calls_runs_progress),
+        FOLDER_TEST(private_memory_can_be_expected),
+        FOLDER_TEST(a_finding_names_the_faults_that_struck),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -142,7 +142,7 @@ static void mistakes_get_advice(void **state)
         {"heap data; expect dat@0 == 1", "did you mean 'data'?"},
         {"heap x[2]; expect x[2]@0 == 1", "no word 2"},
         {"heap x; expect x@2 == 1", "there is no PE 2"},
-        {"private p; expect p@0 == 1", "not symmetric"},
+        {"all { let p = 1 }; expect p@0 == 1", "not memory"},
         {"expect error \"x\"", "only a variant"},
         {"variant { pes 3 }", "go before the '{'"},
         {"variant latency=5 { }", "needs a unit"},
