@@ -13,6 +13,10 @@ enum {
     LOCK_NODES = 1024
 };
 
+enum {
+    HUGE_PAGE_BYTES = 2 << 20
+};
+
 /* A node is two words. */
 enum {
     NODE_NEXT = 0,
@@ -56,7 +60,9 @@ static uint64_t name_of(const struct runtime *runtime, uint64_t address)
 int lock_home(const struct runtime *runtime, uint64_t address)
 {
     uint64_t place = FLAW(runtime, LOCK_HOME_BY_ADDRESS) ? address : name_of(runtime, address);
-    return (int)((place / WORD_BYTES + mix_bits(place >> 21)) % (uint64_t)runtime->config->pes);
+    /* Neighbouring words get different homes, and so do the same words of different pages. */
+    uint64_t spread = place % HUGE_PAGE_BYTES / WORD_BYTES + place / HUGE_PAGE_BYTES;
+    return (int)(spread % (uint64_t)runtime->config->pes);
 }
 
 /* `old` may be NULL, and the call then does not wait. */
