@@ -30,7 +30,6 @@ void run_print(struct frame *frame, const struct statement *statement)
         for (char *rest = text; rest;)
             thread_print(frame->thread, strsep(&rest, "\n"));
     host_free(frame->thread->host, text, statement->text_bytes);
-    note_effect(frame);
 }
 
 static bool is_repeated(const struct witnesses *witnesses, size_t number)

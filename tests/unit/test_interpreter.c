@@ -212,6 +212,7 @@ static void polling_loops_end_when_the_flag_comes(void **state)
         "while flag == 0 { }",
         "while flag == 0 { n = n + 1 }",
         "while flag == 0 { compute 1ns }",
+        "while flag == 0 { print flag; note \"not yet\" }",
         "while flag == 0 { buf = 3; fence }",
         "while n == 0 { get n = flag@0 }",
         "while n == 0 { get n = flag@1 }",
