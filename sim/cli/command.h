@@ -31,7 +31,7 @@ struct command_option {
 struct arguments;
 
 enum {
-    MAX_OPTION_TABLES = 4,
+    MAX_OPTION_TABLES = 5,
     MANY_OPERANDS = 1 << 30
 };
 

@@ -11,7 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_JOBS = 1024, MAX_SHARDS = 100000, MAX_FAULTS = 1000 };
+enum {
+    MAX_JOBS = 1024,
+    MAX_SHARDS = 100000,
+    MAX_FAULTS = 1000
+};
 
 static bool read_shard(const char *text, struct explore_options *options, struct problem *problem)
 {
@@ -23,7 +27,8 @@ static bool read_shard(const char *text, struct explore_options *options, struct
     long count = slash != text && *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
     if (!end || *end || count < 1 || count > MAX_SHARDS || index < 0 || index > count)
         return problem_set(problem, STATUS_BAD_INPUT,
-                           "--shard takes I/N, such as 2/8, with N up to %d and I from 1 to N (or from 0 to N-1), not '%s'",
+                           "--shard takes I/N, such as 2/8, with N up to %d and I from 1 to N (or "
+                           "from 0 to N-1), not '%s'",
                            MAX_SHARDS, text);
     options->shard = (int)(index % count);
     options->shard_count = (int)count;
@@ -33,7 +38,8 @@ static bool read_shard(const char *text, struct explore_options *options, struct
 static void show_progress(void *context, uint64_t schedules, size_t outcomes)
 {
     (void)context;
-    progress_show("searching: %s, %s", format_count(schedules, "schedule").text, format_count(outcomes, "outcome").text);
+    progress_show("searching: %s, %s", format_count(schedules, "schedule").text,
+                  format_count(outcomes, "outcome").text);
 }
 
 static void add_outcome(struct text *text, const struct outcome *outcome, bool as_json)
@@ -49,13 +55,19 @@ static void add_outcome(struct text *text, const struct outcome *outcome, bool a
     }
 }
 
-static void print_json(const struct job *job, const struct explore_result *result, const char *trace_path)
+static void print_json(const struct job *job, const struct explore_result *result,
+                       const char *trace_path)
 {
-    static const char *const reasons[] = {
-        [GAP_FINDING] = "finding", [GAP_INTERRUPTED] = "interrupted", [GAP_MAX_SCHEDULES] = "max-schedules", [GAP_SAMPLED] = "random",
-        [GAP_TOO_DEEP] = "too-deep", [GAP_POLLING] = "polling", [GAP_SHARD] = "shard"};
+    static const char *const reasons[] = {[GAP_FINDING] = "finding",
+                                          [GAP_INTERRUPTED] = "interrupted",
+                                          [GAP_MAX_SCHEDULES] = "max-schedules",
+                                          [GAP_SAMPLED] = "random",
+                                          [GAP_TOO_DEEP] = "too-deep",
+                                          [GAP_POLLING] = "polling",
+                                          [GAP_SHARD] = "shard"};
     struct text json = {0};
-    text_format(&json, "{\"complete\": %s, \"schedules\": %" PRIu64 ", \"outcomes\": [", result->gap == GAP_NONE ? "true" : "false", result->schedules);
+    text_format(&json, "{\"complete\": %s, \"schedules\": %" PRIu64 ", \"outcomes\": [",
+                result->gap == GAP_NONE ? "true" : "false", result->schedules);
     for (size_t i = 0; i < result->outcomes.count; i++) {
         text_add(&json, i > 0 ? ", {" : "{");
         add_outcome(&json, &result->outcomes.items[i], true);
@@ -77,35 +89,44 @@ static void print_json(const struct job *job, const struct explore_result *resul
 static void print_outcomes(const struct explore_result *result)
 {
     if (result->outcomes.count > 0)
-        terminal_print(stdout, STYLE_BOLD, "%s%s:\n", format_count(result->outcomes.count, "outcome").text, result->gap == GAP_NONE ? "" : " so far");
+        terminal_print(stdout, STYLE_BOLD, "%s%s:\n",
+                       format_count(result->outcomes.count, "outcome").text,
+                       result->gap == GAP_NONE ? "" : " so far");
     for (size_t i = 0; i < result->outcomes.count; i++) {
         struct text line = {0};
         add_outcome(&line, &result->outcomes.items[i], false);
-        terminal_print(stdout, STYLE_PLAIN, "  %s\n", line.length > 0 ? text_string(&line) : "nothing observed");
+        terminal_print(stdout, STYLE_PLAIN, "  %s\n",
+                       line.length > 0 ? text_string(&line) : "nothing observed");
         text_free(&line);
     }
 }
 
-static void print_verdict(const char *name, const struct explore_options *options, const struct explore_result *result)
+static void print_verdict(const char *name, const struct explore_options *options,
+                          const struct explore_result *result)
 {
     static const char *const gaps[] = {
         [GAP_FINDING] = "it stopped at the first finding that is not allowed",
         [GAP_INTERRUPTED] = "it was interrupted",
         [GAP_MAX_SCHEDULES] = "it stopped at --max-schedules",
         [GAP_SAMPLED] = "--random takes a sample",
-        [GAP_TOO_DEEP] = "a run is too long to search to its end; shorten it, or sample with --random N",
+        [GAP_TOO_DEEP] =
+            "a run is too long to search to its end; shorten it, or sample with --random N",
         [GAP_POLLING] = "a loop was held back as if it polled, but then ended by itself",
         [GAP_SHARD] = "this shard is finished, and the others cover the rest",
     };
     terminal_print(stderr, STYLE_BOLD, "%s: ", name);
     if (result->gap != GAP_NONE)
-        terminal_print(stderr, STYLE_WARNING, "the search is not complete after %s: %s\n", format_count(result->schedules, "schedule").text, gaps[result->gap]);
+        terminal_print(stderr, STYLE_WARNING, "the search is not complete after %s: %s\n",
+                       format_count(result->schedules, "schedule").text, gaps[result->gap]);
     else
-        terminal_print(stderr, result->replay ? STYLE_BAD : STYLE_GOOD, "the search is complete: %s cover%s every order%s%s\n",
-                       format_count(result->schedules, "schedule").text, result->schedules == 1 ? "s" : "",
-                       options->faults ? ", with up to " : "", options->faults ? format_count(options->faults, "fault").text : "");
+        terminal_print(stderr, result->replay ? STYLE_BAD : STYLE_GOOD,
+                       "the search is complete: %s cover%s every order%s%s\n",
+                       format_count(result->schedules, "schedule").text,
+                       result->schedules == 1 ? "s" : "", options->faults ? ", with up to " : "",
+                       options->faults ? format_count(options->faults, "fault").text : "");
     if (!result->replay)
-        terminal_print(stderr, STYLE_PLAIN, "  nothing found%s\n", result->findings.count > 0 ? " but what is allowed" : "");
+        terminal_print(stderr, STYLE_PLAIN, "  nothing found%s\n",
+                       result->findings.count > 0 ? " but what is allowed" : "");
 }
 
 static void print_account(struct job *job, const char *token, struct problem *problem)
@@ -116,12 +137,14 @@ static void print_account(struct job *job, const char *token, struct problem *pr
     text_free(&account);
 }
 
-static void conclude(const struct arguments *arguments, struct job *job, const struct explore_options *options,
-                     const struct explore_result *result, struct problem *problem)
+static void conclude(const struct arguments *arguments, struct job *job,
+                     const struct explore_options *options, const struct explore_result *result,
+                     struct problem *problem)
 {
     const char *path = arguments->operands.items[0];
     char *default_trace = recording_default_path(path);
-    const char *trace_path = option_given(arguments, "output") ? option_text(arguments, "output") : default_trace;
+    const char *trace_path =
+        option_given(arguments, "output") ? option_text(arguments, "output") : default_trace;
     if (!result->replay || result->gap == GAP_INTERRUPTED || option_given(arguments, "no-trace"))
         trace_path = NULL;
 
@@ -174,14 +197,25 @@ static enum status run_explore(const struct arguments *arguments, struct problem
 }
 
 static const struct command_option options[] = {
-    {.name = "faults", OPTION_NUMBER, "N", "also place up to N drops, duplicates, refusals and early time-outs", .max = MAX_FAULTS},
+    {.name = "faults",
+     OPTION_NUMBER,
+     "N",
+     "also place up to N drops, duplicates, refusals and early time-outs",
+     .max = MAX_FAULTS},
     {.name = "random", OPTION_NUMBER, "N", "sample N schedules in place of trying all", .min = 1},
     {.name = "max-schedules", OPTION_NUMBER, "N", "stop after N schedules", .min = 1},
     {.name = "jobs", OPTION_NUMBER, "N", "use N cores", 'j', .min = 1, .max = MAX_JOBS},
     {.name = "shard", OPTION_TEXT, "I/N", "take the I-th of N parts of the search"},
     {.name = "keep-going", OPTION_FLAG, NULL, "do not stop at the first finding"},
-    {.name = "no-reduction", OPTION_FLAG, NULL, "try every order, even of steps that share nothing"},
-    {.name = "output", OPTION_PATH, "TRACE.db", "where a failure's trace goes (default: ./NAME.db)", 'o'},
+    {.name = "no-reduction",
+     OPTION_FLAG,
+     NULL,
+     "try every order, even of steps that share nothing"},
+    {.name = "output",
+     OPTION_PATH,
+     "TRACE.db",
+     "where a failure's trace goes (default: ./NAME.db)",
+     'o'},
     {.name = "no-trace", OPTION_FLAG, NULL, "write no trace of a failure"},
     {.name = "json", OPTION_FLAG, NULL, "print the result as JSON"},
     {0},
@@ -191,15 +225,16 @@ const struct command explore_command = {
     .name = "explore",
     .operands = JOB_OPERANDS,
     .summary = "search every order of thread steps and message deliveries",
-    .description =
-        "Runs the program in every order that the ordering rules allow, whatever the latencies, and lists the "
-        "outcomes of its `observe` statements. It ignores `expect` lines.\n"
-        "It stops at the first finding that is not allowed, shrinks that schedule, tells it in the program's own "
-        "lines, and saves it as a trace and as a token for `pgasim run --replay`.",
+    .description = "Runs the program in every order that the ordering rules allow, whatever the "
+                   "latencies, and lists the "
+                   "outcomes of its `observe` statements. It ignores `expect` lines.\n"
+                   "It stops at the first finding that is not allowed, shrinks that schedule, "
+                   "tells it in the program's own "
+                   "lines, and saves it as a trace and as a token for `pgasim run --replay`.",
     .examples = "pgasim explore missing-fence.scn --set races=off\n"
                 "pgasim explore shared-slot.scn --set protocol=hardened --faults 2 --jobs 2\n"
                 "pgasim explore halo.c --pes 8 --random 10000\n",
-    .options = {options, setting_options, engine_options, c_options},
+    .options = {options, setting_options, variant_options, engine_options, c_options},
     .min_operands = 1,
     .max_operands = MANY_OPERANDS,
     .passes_arguments = true,

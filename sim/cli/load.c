@@ -8,11 +8,20 @@
 
 const struct command_option setting_options[] = {
     {.name = "pes", OPTION_TEXT, "N", "the number of PEs"},
-    {.name = "seed", OPTION_TEXT, "N", "the seed of jitter and address layout"},
+    {.name = "seed", OPTION_TEXT, "N", "the seed of jitter and of random searches"},
     {.name = "set",
      OPTION_TEXT,
      "KEY=VALUE",
      "override a setting; may be repeated (see `pgasim help settings`)"},
+    {0},
+};
+
+const struct command_option variant_options[] = {
+    {.name = "variant",
+     OPTION_NUMBER,
+     "N",
+     "use the scenario's Nth variant, as `test` would",
+     .min = 1},
     {0},
 };
 
@@ -90,6 +99,7 @@ struct scenario *load_scenario_with(const struct arguments *arguments,
     }
     struct load_options options = {
         .overrides = overrides_list(overrides),
+        .variant = option_number(arguments, "variant", 0),
         .arguments = {arguments->passed.items, arguments->passed.count},
         .compiler_words = {(const char *const *)words.items, words.count},
     };
@@ -127,7 +137,7 @@ void load_add_words(struct text *command, const struct arguments *arguments)
         const struct given_option *given = &arguments->options.items[i];
         if (is_in(c_options, given->option))
             text_format(command, " -%c", given->option->letter);
-        else if (is_in(setting_options, given->option))
+        else if (is_in(setting_options, given->option) || is_in(variant_options, given->option))
             text_format(command, " --%s ", given->option->name);
         else
             continue;

@@ -6,6 +6,7 @@
 #include "sim/scenario/scenario.h"
 
 extern const struct command_option setting_options[]; /* --pes, --seed, --set */
+extern const struct command_option variant_options[]; /* --variant */
 extern const struct command_option c_options[];       /* -I, -D, -l, -L */
 extern const struct command_option engine_options[];  /* --engine */
 

@@ -163,7 +163,7 @@ const struct command step_command = {
     .examples =
         "pgasim step first-key.scn\n"
         "printf 'run 1\\nrun 0\\ndrop\\nfinish\\n' | pgasim step first-key.scn -o lost.db\n",
-    .options = {options, setting_options, engine_options, c_options},
+    .options = {options, setting_options, variant_options, engine_options, c_options},
     .min_operands = 1,
     .max_operands = MANY_OPERANDS,
     .passes_arguments = true,

@@ -164,7 +164,7 @@ const struct command sweep_command = {
     .examples = "pgasim sweep ring.scn --vary latency=1us,2us,5us\n"
                 "pgasim sweep ring.scn --vary pes=2,8,32 --vary exchange=allgather,on-demand -o "
                 "cost.svg\n",
-    .options = {options, setting_options, engine_options, c_options},
+    .options = {options, setting_options, variant_options, engine_options, c_options},
     .min_operands = 1,
     .max_operands = MANY_OPERANDS,
     .passes_arguments = true,

@@ -122,6 +122,7 @@ static struct scenario *assemble(struct script *script, const char *c_path,
         return NULL;
     struct scenario *scenario = alloc_zeroed(1, sizeof *scenario);
     scenario->script = script;
+    scenario->variant = options->variant;
     settings_init(&scenario->job.settings);
     if (options->key_path)
         scenario->key_script = read_script(options->key_path, problem);

@@ -67,6 +67,7 @@ struct variant {
 
 struct scenario {
     struct job job;
+    size_t variant; /* the one that was loaded; 0 for the file as written */
     ARRAY(struct expectation) expectations;
     ARRAY(struct variant) variants; /* all that the file has, whichever was loaded */
     ARRAY(struct outcome) outcomes; /* of the `expect outcome` lines */

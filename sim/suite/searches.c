@@ -25,8 +25,12 @@ static void check_clean(const struct scenario *scenario, const struct explore_re
     for (size_t i = 0; i < result->findings.count; i++)
         if (!job_allows(&scenario->job, result->findings.items[i].kind))
             describe_finding(&scenario->job, &result->findings.items[i], why_not);
-    if (result->replay)
-        text_format(why_not, "to see it, run with --replay %s\n", result->replay);
+    if (result->replay) {
+        text_add(why_not, "to see it, run with");
+        if (scenario->variant > 0)
+            text_format(why_not, " --variant %zu", scenario->variant);
+        text_format(why_not, " --replay %s\n", result->replay);
+    }
     if (why_not->length == 0)
         check_complete(result, why_not);
 }

@@ -87,6 +87,18 @@ static void searches_are_judged(void **state)
                     "did not cover every order");
 }
 
+static void a_failing_variant_can_be_run_by_itself(void **state)
+{
+    (void)state;
+    struct ran ran = test_scenario(GET "variant pes=3 { expect count rkey_req == 1 }\n"
+                                       "variant { fault drop get; expect explore clean }");
+    assert_contains(ran.out, "run with --variant 2 --replay ");
+    assert_contains(PGASIM("run", "a.scn", "--variant", "1").err, "3 PEs finished");
+    assert_contains(PGASIM("run", "a.scn", "--variant", "2").err, "deadlock");
+    assert_contains(PGASIM("explore", "a.scn", "--variant", "2").err, "a.scn --variant 2\n");
+    assert_status(PGASIM("run", "a.scn", "--variant", "3"), 2);
+}
+
 static void a_golden_transcript_notices_behaviour_but_not_comments(void **state)
 {
     (void)state;
@@ -168,6 +180,7 @@ int main(void)
         FOLDER_TEST(results_come_as_tap_and_junit),
         FOLDER_TEST(a_finding_must_be_expected_or_allowed),
         FOLDER_TEST(searches_are_judged),
+        FOLDER_TEST(a_failing_variant_can_be_run_by_itself),
         FOLDER_TEST(a_golden_transcript_notices_behaviour_but_not_comments),
         FOLDER_TEST(the_tail_of_a_long_transcript_still_counts),
         FOLDER_TEST(coverage_names_the_transitions_that_were_not_taken),
