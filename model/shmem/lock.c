@@ -6,15 +6,12 @@
  * before it, and then waits on its own memory until that one passes the lock on.
  */
 #include "model/arithmetic.h"
+#include "model/memheap/allocator.h"
 #include "model/shmem/shmem.h"
 
 /* The locks that one PE can hold or wait for at once. */
 enum {
     LOCK_NODES = 1024
-};
-
-enum {
-    HUGE_PAGE_BYTES = 2 << 20
 };
 
 /* A node is two words. */
@@ -60,8 +57,8 @@ static uint64_t name_of(const struct runtime *runtime, uint64_t address)
 int lock_home(const struct runtime *runtime, uint64_t address)
 {
     uint64_t place = FLAW(runtime, LOCK_HOME_BY_ADDRESS) ? address : name_of(runtime, address);
-    /* Neighbouring words get different homes, and so do the same words of different pages. */
-    uint64_t spread = place % HUGE_PAGE_BYTES / WORD_BYTES + place / HUGE_PAGE_BYTES;
+    /* Neighbouring words get different homes, and so do words that lie whole heaps apart. */
+    uint64_t spread = place % HEAP_ALIGNMENT / WORD_BYTES + place / HEAP_ALIGNMENT;
     return (int)(spread % (uint64_t)runtime->config->pes);
 }
 
