@@ -31,7 +31,9 @@ static void name_thread(const struct thread *thread)
     seen = true;
 }
 
-void strand_run(struct strand *strand, struct thread *thread, void (*body)(struct strand *strand))
+/* The cushion must have no red zones: it is there to be overrun. */
+__attribute__((no_sanitize_address)) void strand_run(struct strand *strand, struct thread *thread,
+                                                     void (*body)(struct strand *strand))
 {
     strand->thread = thread;
     thread->local = strand;

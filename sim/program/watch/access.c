@@ -267,7 +267,7 @@ static void count_step(struct strand *strand, const void *pc)
     if (blocks % WINDOW_PERIOD_BLOCKS == 0 ||
         (blocks >= FIRST_WINDOW_BLOCKS && (blocks & (blocks - 1)) == 0))
         strand->poll.attention = WINDOW_EVENTS;
-    if (blocks % GIVE_WAY_BLOCKS == 0 && strand->access.timed) {
+    if (blocks % GIVE_WAY_BLOCKS == 0) {
         access_flush(strand);
         thread_poll(strand->thread, NULL, 0, 0);
     }
@@ -299,8 +299,8 @@ static void hook_function(void)
 }
 
 /*
- * A store into a frame must be told before the frame is used for something else. The result stays
- * in its register, and so is the exit status of a main that returns none.
+ * A store into a frame must be told before the frame is used for something else. The result is left
+ * in its register, where it becomes the exit status of a main that returns no value.
  */
 static int hook_return(void)
 {

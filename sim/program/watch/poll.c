@@ -29,18 +29,21 @@ enum {
 };
 
 /* After how many repeats to try a proof, and to wait without one. */
-static const struct patience {
-    uint64_t prove, first_wait, later_waits, whatever_else;
-} patience_timed[LOOK_COUNT] =
-    {
-        [LOOK_PLAIN] = {32, 1 << 15, 1 << 10, UINT64_MAX},
-        [LOOK_FETCH] = {8, 1000, 100, 2000},
-        [LOOK_TEST] = {1, 4, 4, 16},
-},
-  patience_in_search[LOOK_COUNT] = {
-      [LOOK_PLAIN] = {1, 256, 256, UINT64_MAX},
-      [LOOK_FETCH] = {1, 12, 4, 64},
-      [LOOK_TEST] = {1, 4, 4, 16},
+struct patience {
+    uint64_t prove, first_wait, later_waits;
+    uint64_t whatever_else; /* the same, in a loop that also does new things */
+};
+
+static const struct patience patience_timed[LOOK_COUNT] = {
+    [LOOK_PLAIN] = {32, 1 << 15, 1 << 10, UINT64_MAX},
+    [LOOK_FETCH] = {8, 1000, 100, 2000},
+    [LOOK_TEST] = {1, 4, 4, 16},
+};
+
+static const struct patience patience_in_search[LOOK_COUNT] = {
+    [LOOK_PLAIN] = {1, 256, 256, UINT64_MAX},
+    [LOOK_FETCH] = {1, 12, 4, 64},
+    [LOOK_TEST] = {1, 4, 4, 16},
 };
 
 struct watched {
