@@ -23,6 +23,9 @@ struct completion *completion_open(struct runtime *runtime, const struct transfe
 
 struct completion *completion_find(struct runtime *runtime, const struct message *answer)
 {
+    /* A duplicated request has two answers, which can differ; the first one counts. */
+    if (answer->kind != MESSAGE_ACK)
+        host_touch(runtime->host, STATE_NAME(STATE_COMPLETION, (uint32_t)answer->tag), TOUCH_WRITE);
     return table_find(&runtime->completions, answer->tag);
 }
 

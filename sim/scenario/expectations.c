@@ -144,7 +144,8 @@ static bool all_among(const struct outcome *these, size_t count, const struct ou
         if (match < those_count)
             continue;
         all = false;
-        text_format(why, "%s%s: %s", why->length > 0 ? "; " : "", label,
+        bool mid_line = why->length > 0 && why->bytes[why->length - 1] != '\n';
+        text_format(why, "%s%s: %s", mid_line ? "; " : "", label,
                     outcome->observations.count > 0 ? "" : "nothing observed");
         for (size_t i = 0; i < outcome->observations.count; i++) {
             const struct observation *observation = &outcome->observations.items[i];
