@@ -171,13 +171,13 @@ static bool is_idle_nudge(const struct world *world, const struct action *action
 static struct task *perform(struct world *world, struct action *action)
 {
     struct host *host = &world->hosts[action->pe];
+    if (host->may_crash)
+        world_touch(world, action->pe, SPACE_ALIVE, 0, 0,
+                    action->kind == ACTION_CRASH ? TOUCH_WRITE : TOUCH_READ);
     if (action->kind == ACTION_CRASH && world->live_tasks == 0)
         return NULL;
     if (!action->cancelled && !is_idle_nudge(world, action))
         world->now_ns = larger(world->now_ns, action->due_ns);
-    if (host->may_crash)
-        world_touch(world, action->pe, SPACE_ALIVE, 0, 0,
-                    action->kind == ACTION_CRASH ? TOUCH_WRITE : TOUCH_READ);
 
     switch (action->kind) {
     case ACTION_THREAD: {
