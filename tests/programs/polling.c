@@ -224,6 +224,11 @@ CASE(sleeping_for_ever, "livelock", "a loop that nothing can end", "")
         sleep(1); /* here */
 }
 
+CASE(pausing, "livelock", "a loop that nothing can end", "")
+{
+    pause(); /* here */
+}
+
 CASE(counting_for_ever, "livelock", "max-steps", "--set max-steps=2000")
 {
     for (unsigned i = 0;; i++) /* here */

@@ -1,8 +1,6 @@
 /* The symmetric heap. A request that does not fit gives NULL and a hint, and is no finding. */
 #include "sim/program/api/call.h"
 
-#include <stdio.h>
-
 /* Beyond this, a host pointer would not be aligned as its simulated address is. */
 #define MAX_ALIGNMENT ((uint64_t)2 << 20)
 
@@ -14,17 +12,21 @@ enum {
 static void explain_failure(struct strand *strand, const struct allocation *allocation)
 {
     struct runtime *runtime = strand->thread->runtime;
-    char hint[1024];
-    struct text place = {0};
-    native_add_site(strand->guest->native, &place, strand->thread->site);
-    snprintf(hint, sizeof hint,
-             "pgasim: hint: %s at %s returns NULL: it asks for %s, and the most that fits in the "
-             "%s heap is %s; raise it with --set heap-size=SIZE or SHMEM_SYMMETRIC_SIZE",
-             strand->call.name, text_string(&place), format_size(allocation->size_bytes).text,
-             format_size(runtime->memheap.segments[HEAP_SEGMENT].user_bytes).text,
-             format_size(memheap_largest_free(runtime)).text);
-    text_free(&place);
-    thread_print_error(strand->thread, hint);
+    struct text hint = {0};
+    text_format(&hint, "pgasim: hint: %s at ", strand->call.name);
+    native_add_site(strand->guest->native, &hint, strand->thread->site);
+    if (allocation->alignment > MAX_ALIGNMENT)
+        text_format(&hint, " returns NULL: a block can be aligned to at most %s",
+                    format_size(MAX_ALIGNMENT).text);
+    else
+        text_format(&hint,
+                    " returns NULL: it asks for %s, and the most that fits in the %s heap is "
+                    "%s; raise it with --set heap-size=SIZE or SHMEM_SYMMETRIC_SIZE",
+                    format_size(allocation->size_bytes).text,
+                    format_size(runtime->memheap.segments[HEAP_SEGMENT].user_bytes).text,
+                    format_size(memheap_largest_free(runtime)).text);
+    thread_print_error(strand->thread, hint.bytes);
+    text_free(&hint);
 }
 
 static uint64_t block_address(struct strand *strand, const void *ptr)
@@ -65,9 +67,10 @@ static void *allocate(struct caller caller, void *old, struct allocation allocat
                NULL);
     uint64_t address = old ? symmetric_reallocate(runtime, block_address(strand, old), &allocation)
                            : symmetric_allocate(runtime, &allocation);
-    if (address && allocation.alignment > MAX_ALIGNMENT)
-        call_fail(strand, FINDING_BAD_ARGUMENT, "pgasim can align a block to at most %s",
-                  format_size(MAX_ALIGNMENT).text);
+    if (address && allocation.alignment > MAX_ALIGNMENT) {
+        memheap_release(runtime, address);
+        address = 0;
+    }
     if (!address && strand->guest->pe == 0 && strand->guest->library.hint_count++ < MAX_HINTS)
         explain_failure(strand, &allocation);
     void *pointer = guest_pointer_to(strand->guest, runtime, address);

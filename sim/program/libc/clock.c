@@ -173,6 +173,12 @@ static int pe_clock_nanosleep(clockid_t clock, int flags, const struct timespec 
     return sleep_for(CALLER_PC, larger(clock_deadline_ns(clock, time), now_ns) - now_ns);
 }
 
+/* No signal ever comes. */
+static _Noreturn void pe_pause(void)
+{
+    poll_for_ever(strand_enter(CALLER_PC));
+}
+
 /* The poll detector knows better when to give way. */
 static int pe_sched_yield(void)
 {
@@ -185,6 +191,7 @@ const struct binding sleep_bindings[] = {
     BIND(nanosleep),
     BIND_AS("thrd_sleep", pe_nanosleep),
     BIND(clock_nanosleep),
+    BIND(pause),
     BIND(sched_yield),
     BIND_AS("thrd_yield", pe_sched_yield),
     {0},

@@ -41,6 +41,12 @@ static int pe_refuse_process(void)
     return -1;
 }
 
+/* The locale is pgasim's own, and another would change its reports. */
+static const char *pe_setlocale(void)
+{
+    return "C";
+}
+
 static char *pe_strtok(char *string, const char *delimiters)
 {
     char **rest = &running_strand->guest->token_rest;
@@ -141,6 +147,7 @@ const struct binding identity_bindings[] = {
     BIND_AS("execvp", pe_refuse_process),
     BIND_AS("vfork", pe_refuse_process),
     BIND(strtok),
+    BIND(setlocale),
     BIND(chdir),
     BIND(getenv),
     BIND(putenv),
