@@ -55,7 +55,8 @@ enum {
 };
 
 /* Maps a region of zeroes into this PE's address space, and returns its base. */
-uint64_t host_map(struct host *host, int region, enum segment_kind kind, uint64_t size_bytes);
+uint64_t host_map(struct host *host, int region_number, enum segment_kind kind,
+                  uint64_t size_bytes);
 
 /* The id under which other PEs of the node can attach one of this PE's regions. */
 uint64_t host_share(struct host *host, int region);

@@ -4,6 +4,7 @@
 #include "model/shmem/collective.h"
 #include "model/transport/transport.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -86,6 +87,7 @@ void modex_exchange(struct runtime *runtime, const struct machine *machine, int 
     agree_on_offsets(runtime, packed.size_bytes, offsets);
 
     uint8_t *all = host_alloc(runtime->host, offsets[pes]);
+    assert(packed.bytes); /* there is always a heap */
     memcpy(all + offsets[runtime->me], packed.bytes, packed.size_bytes);
     wire_writer_free(&packed);
     allgather(runtime, all, offsets);

@@ -12,8 +12,8 @@ struct race_reporter {
     struct table reported; /* by the pair of lines */
 };
 
-/* For shadow.on_race. Each pair of lines is reported once. */
-void race_report(void *reporter, const struct record *earlier, const struct record *later,
+/* For shadow.on_race, with a reporter as its context. Each pair of lines is reported once. */
+void race_report(void *context, const struct record *earlier, const struct record *later,
                  const struct clock *clock, const struct place *place);
 
 #endif

@@ -35,14 +35,14 @@ void host_free(struct host *host, void *block, size_t size_bytes)
 
 /* ---- Regions ---- */
 
-uint64_t host_map(struct host *host, int number, enum segment_kind kind, uint64_t size_bytes)
+uint64_t host_map(struct host *host, int region_number, enum segment_kind kind, uint64_t size_bytes)
 {
     struct world *world = host->world;
     struct program *program = world->job->program;
-    struct region *region = &host->regions[number];
+    struct region *region = &host->regions[region_number];
     int pe = host_pe(host);
-    bool is_static = kind == SEGMENT_STATIC && number != POOL_REGION;
-    int index = is_static ? number - memheap_first_static(&host->runtime.memheap) : 0;
+    bool is_static = kind == SEGMENT_STATIC && region_number != POOL_REGION;
+    int index = is_static ? region_number - memheap_first_static(&host->runtime.memheap) : 0;
 
     if (is_static && index == 0 && program->static_memory)
         region->bytes = program->static_memory(program, pe);
@@ -52,8 +52,8 @@ uint64_t host_map(struct host *host, int number, enum segment_kind kind, uint64_
                     "pes, or see `ulimit -v`",
                     format_size(size_bytes).text, pe, world->settings->config.pes, strerror(errno));
     region->size_bytes = size_bytes;
-    region->base = number == POOL_REGION
-                       ? space_attach_base(&world->space, pe, number)
+    region->base = region_number == POOL_REGION
+                       ? space_attach_base(&world->space, pe, region_number)
                        : space_base(&world->space, world->settings->layout, pe, kind, index);
     return region->base;
 }

@@ -37,7 +37,8 @@ struct crew {
 bool crew_open(struct crew *crew, int size, struct problem *problem);
 void crew_close(struct crew *crew);
 
-/* Call it once a run. It is false for a while after a fork, which costs about as much as 20 runs. */
+/* Call it once a run. It is false for a while after a fork, which costs about as much as 20 runs.
+ */
 bool crew_has_idle(struct crew *crew);
 /* True in the new worker. If none can be started, the caller just goes on alone. */
 bool crew_fork(struct crew *crew);
@@ -48,7 +49,7 @@ void *crew_alloc(struct crew *crew, size_t size_bytes);
 uint64_t crew_next_number(struct crew *crew);
 
 /* For any but the leader: leaves a report, and ends the process. */
-_Noreturn void crew_retire(struct crew *crew, const struct text *report);
+_Noreturn void crew_retire(struct crew *crew, const struct text *text);
 /* For the leader: waits for the others, calling `tick` meanwhile. False if one left no report. */
 bool crew_wait(struct crew *crew, void (*tick)(void *context), void *context);
 

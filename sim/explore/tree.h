@@ -50,8 +50,8 @@ struct node *tree_push(struct tree *tree, enum node_kind kind, size_t steps_befo
 /* Puts the last node's branches to sleep that slept, or were tried, before a step that they commute
  * with. */
 void tree_inherit_sleep(struct tree *tree);
-/* Keeps what the current branch's step touched. */
-void tree_remember(struct tree *tree, size_t node, const struct step *step);
+/* Keeps what the step of a node's current branch touched. */
+void tree_remember(struct tree *tree, size_t index, const struct step *step);
 
 /* Makes sure that one of the named branches will be, or need not be, tried. */
 void node_want_one_of(struct node *node, const uint64_t *names, size_t count, bool common);

@@ -134,28 +134,29 @@ void *host_alloc(struct host *host, size_t size_bytes)
     return block->bytes;
 }
 
-void host_free(struct host *host, void *bytes, size_t size_bytes)
+void host_free(struct host *host, void *block, size_t size_bytes)
 {
     (void)host;
-    if (!bytes)
+    if (!block)
         return;
-    struct mock_block *block = (struct mock_block *)bytes - 1;
-    assert_int_equal(size_bytes, block->size_bytes);
-    *block->link = block->next;
-    if (block->next)
-        block->next->link = block->link;
+    struct mock_block *whole = (struct mock_block *)block - 1;
+    assert_int_equal(size_bytes, whole->size_bytes);
+    *whole->link = whole->next;
+    if (whole->next)
+        whole->next->link = whole->link;
     mock.live_blocks--;
-    free(block);
+    free(whole);
 }
 
-uint64_t host_map(struct host *host, int region, enum segment_kind kind, uint64_t size_bytes)
+uint64_t host_map(struct host *host, int region_number, enum segment_kind kind, uint64_t size_bytes)
 {
     (void)kind;
-    host->regions[region].base = (uint64_t)(host->runtime.me + 1) << 40 | (uint64_t)region << 32;
-    host->regions[region].size_bytes = size_bytes;
-    host->regions[region].bytes =
+    host->regions[region_number].base =
+        (uint64_t)(host->runtime.me + 1) << 40 | (uint64_t)region_number << 32;
+    host->regions[region_number].size_bytes = size_bytes;
+    host->regions[region_number].bytes =
         mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return host->regions[region].base;
+    return host->regions[region_number].base;
 }
 
 /* A region's id is its base, and every PE attaches it there. */
