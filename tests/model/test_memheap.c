@@ -178,8 +178,8 @@ static void a_fast_box_keeps_order_across_its_wrap(void **state)
     uint8_t ring[256];
     struct fastbox writer = {.ring = ring, .capacity_bytes = sizeof ring};
     struct fastbox reader = writer;
-    uint64_t sizes[32];
-    uint64_t taken[32];
+    uint64_t sizes[32] = {0};
+    uint64_t taken[32] = {0};
     uint64_t seed = 0;
     size_t written = 0;
     for (size_t read = 0; read < 2000;) {

@@ -45,7 +45,7 @@ static void replay(const struct options *options, int count, char **arguments, c
 {
     opterr = 0;
     optind = 0;
-    (void)getopt(1, (char *[]){arguments[0], NULL}, letters);
+    (void)(void)getopt(1, (char *[]){arguments[0], NULL}, letters);
     if (options->calls.count > 0)
         memcpy(arguments, options->arguments.items, options->arguments.count * sizeof *arguments);
     for (size_t i = 0; i < options->calls.count; i++)
