@@ -162,6 +162,10 @@ static void hear(void *context, const struct event *event)
         if (statement_row(story, event))
             add_detail(story, "prints \"%s\"", event->text);
         break;
+    case EVENT_COLLECTIVE_ENTER:
+        if (strcmp(event->collective.signature->name, "init") != 0)
+            statement_row(story, event);
+        break;
     case EVENT_FINDING:
         if (event->finding.by_thread)
             statement_row(story, event);
