@@ -20,9 +20,11 @@ bool crew_open(struct crew *crew, int size, struct problem *problem)
 {
     *crew = (struct crew){.size = size, .is_leader = true, .alive = {-1, -1}};
     crew->board_bytes = size > 1 ? BOARD_BYTES : sizeof *crew->board;
-    void *board = mmap(NULL, crew->board_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *board = mmap(NULL, crew->board_bytes, PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (board == MAP_FAILED)
-        return problem_set(problem, STATUS_ENVIRONMENT, "cannot reserve memory for the search: %s", strerror(errno));
+        return problem_set(problem, STATUS_ENVIRONMENT, "cannot reserve memory for the search: %s",
+                           strerror(errno));
     crew->board = board;
     crew->board->working = 1;
     crew->board->used_bytes = round_up(sizeof *crew->board, ALIGNMENT_BYTES);
@@ -78,8 +80,10 @@ bool crew_fork(struct crew *crew)
 
 void *crew_alloc(struct crew *crew, size_t size_bytes)
 {
-    size_t start = atomic_fetch_add(&crew->board->used_bytes, round_up(size_bytes, ALIGNMENT_BYTES));
-    return range_inside(start, size_bytes, 0, crew->board_bytes) ? (char *)crew->board + start : NULL;
+    size_t start =
+        atomic_fetch_add(&crew->board->used_bytes, round_up(size_bytes, ALIGNMENT_BYTES));
+    return range_inside(start, size_bytes, 0, crew->board_bytes) ? (char *)crew->board + start
+                                                                 : NULL;
 }
 
 uint64_t crew_next_number(struct crew *crew)

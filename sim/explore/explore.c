@@ -7,7 +7,9 @@
 
 #include <stdlib.h>
 
-enum { RUNS_BETWEEN_TICKS = 64 };
+enum {
+    RUNS_BETWEEN_TICKS = 64
+};
 
 struct search {
     struct chooser chooser; /* the strategy's, but it keeps the schedule */
@@ -20,10 +22,12 @@ struct search {
     struct crew crew;
 };
 
-static struct choice search_choose(struct chooser *chooser, struct world *world, struct action **options, size_t count)
+static struct choice search_choose(struct chooser *chooser, struct world *world,
+                                   struct action **options, size_t count)
 {
     struct search *search = (struct search *)chooser;
-    struct choice choice = search->strategy->chooser.choose(&search->strategy->chooser, world, options, count);
+    struct choice choice =
+        search->strategy->chooser.choose(&search->strategy->chooser, world, options, count);
     if (choice.action)
         schedule_add(&search->schedule, choice, options, count);
     return choice;
@@ -51,7 +55,8 @@ static void tick(void *context)
     if (options->interrupt && atomic_load(options->interrupt))
         stop(search, GAP_INTERRUPTED);
     if (options->on_progress)
-        options->on_progress(options->progress_context, search->crew.board->schedules, search->harvest.result->outcomes.count);
+        options->on_progress(options->progress_context, search->crew.board->schedules,
+                             search->harvest.result->outcomes.count);
 }
 
 static void tick_in_run(void *context, uint64_t steps, uint64_t time_ns)
@@ -82,7 +87,8 @@ static void work(struct search *search, struct problem *problem)
 {
     const struct explore_options *options = search->options;
     struct crew_board *board = search->crew.board;
-    struct run_options run_options = {&search->chooser, options->listeners, options->listener_count, &board->stop, tick_in_run, search};
+    struct run_options run_options = {&search->chooser, options->listeners, options->listener_count,
+                                      &board->stop,     tick_in_run,        search};
     for (uint64_t runs = 1; !board->stop; runs++) {
         search->schedule.picks.count = 0;
         const struct run_result *run = simulator_run(search->simulator, &run_options, problem);
@@ -91,7 +97,8 @@ static void work(struct search *search, struct problem *problem)
         gather(search, run);
         if (run->end != RUN_ABANDONED && search->strategy->owns_run(search->strategy))
             board->schedules++;
-        if (!search->strategy->advance(search->strategy, run->end != RUN_ABANDONED && run->cut_short))
+        if (!search->strategy->advance(search->strategy,
+                                       run->end != RUN_ABANDONED && run->cut_short))
             return;
         if (options->max_schedules && board->schedules >= options->max_schedules && !board->stop)
             stop(search, GAP_MAX_SCHEDULES);
@@ -109,17 +116,21 @@ static void join_crew(struct search *search, struct problem *problem)
         crew_retire(&search->crew, &report);
     }
     if (!crew_wait(&search->crew, tick, search))
-        problem_set(problem, STATUS_ENVIRONMENT, "a worker of the search ended without its report; try without --jobs");
-    for (const struct crew_report *report = search->crew.board->reports; report; report = report->next)
+        problem_set(problem, STATUS_ENVIRONMENT,
+                    "a worker of the search ended without its report; try without --jobs");
+    for (const struct crew_report *report = search->crew.board->reports; report;
+         report = report->next)
         harvest_merge(&search->harvest, report->bytes, problem);
 }
 
-/* The findings then are those of the schedule that the token names, and the allowed ones of others. */
+/* The findings then are those of the schedule that the token names, and the allowed ones of others.
+ */
 static void shrink_failure(struct search *search, struct problem *problem)
 {
     struct harvest *harvest = &search->harvest;
     struct explore_result *result = harvest->result;
-    const struct run_result *run = shrink(search->simulator, &harvest->schedule, &harvest->failure, problem);
+    const struct run_result *run =
+        shrink(search->simulator, &harvest->schedule, &harvest->failure, problem);
     if (!run)
         return;
     result->replay = schedule_token(&harvest->schedule);
@@ -148,14 +159,17 @@ static void conclude(struct search *search, struct problem *problem)
         shrink_failure(search, problem);
 }
 
-bool explore(struct job *job, const struct explore_options *options, struct explore_result *result, struct problem *problem)
+bool explore(struct job *job, const struct explore_options *options, struct explore_result *result,
+             struct problem *problem)
 {
     *result = (struct explore_result){0};
     struct search search = {.job = job, .options = options, .harvest.result = result};
     if (!crew_open(&search.crew, options->jobs, problem))
         return false;
-    search.strategy = options->random ? random_strategy(options, &search.crew, job->settings.seed) : exhaustive_strategy(options, &search.crew);
-    search.chooser = (struct chooser){.choose = search_choose, .record = search.strategy->chooser.record ? search_record : NULL};
+    search.strategy = options->random ? random_strategy(options, &search.crew, job->settings.seed)
+                                      : exhaustive_strategy(options, &search.crew);
+    search.chooser = (struct chooser){
+        .choose = search_choose, .record = search.strategy->chooser.record ? search_record : NULL};
     search.simulator = simulator_create(job, options->engine);
 
     work(&search, problem);

@@ -21,7 +21,8 @@ static int compare_outcomes(const struct outcome *a, const struct outcome *b)
         if (left->value != right->value)
             return left->value < right->value ? -1 : 1;
     }
-    return (a->observations.count > b->observations.count) - (a->observations.count < b->observations.count);
+    return (a->observations.count > b->observations.count) -
+           (a->observations.count < b->observations.count);
 }
 
 /* Keeps the outcome sorted. A name that is observed again has its last value. */
@@ -30,7 +31,8 @@ static void observe(struct outcome *outcome, const struct observation *observati
     size_t at = outcome->observations.count;
     while (at > 0 && compare_names(&outcome->observations.items[at - 1], observation) >= 0)
         at--;
-    if (at == outcome->observations.count || compare_names(&outcome->observations.items[at], observation) != 0) {
+    if (at == outcome->observations.count ||
+        compare_names(&outcome->observations.items[at], observation) != 0) {
         *ARRAY_PUSH(outcome->observations) = *observation;
         struct observation *items = outcome->observations.items;
         memmove(items + at + 1, items + at, (outcome->observations.count - 1 - at) * sizeof *items);
@@ -68,7 +70,8 @@ void harvest_finding(struct harvest *harvest, const struct finding *finding)
     struct explore_result *result = harvest->result;
     for (size_t i = 0; i < result->findings.count; i++) {
         const struct finding *known = &result->findings.items[i];
-        if (known->kind == finding->kind && known->pe == finding->pe && known->site == finding->site)
+        if (known->kind == finding->kind && known->pe == finding->pe &&
+            known->site == finding->site)
             return;
     }
     struct finding *kept = ARRAY_PUSH(result->findings);
@@ -76,7 +79,8 @@ void harvest_finding(struct harvest *harvest, const struct finding *finding)
     kept->message = alloc_string(finding->message);
 }
 
-void harvest_failure(struct harvest *harvest, const struct finding *finding, const struct schedule *schedule)
+void harvest_failure(struct harvest *harvest, const struct finding *finding,
+                     const struct schedule *schedule)
 {
     if (harvest->failed && harvest->schedule.picks.count <= schedule->picks.count)
         return;
@@ -93,7 +97,8 @@ void harvest_gap(struct harvest *harvest, enum explore_gap gap)
         harvest->result->gap = gap;
 }
 
-/* ---- Reports: a header, the picks, each outcome after its count, each finding before its message ---- */
+/* ---- Reports: a header, the picks, each outcome after its count, each finding before its message
+ * ---- */
 
 struct report_header {
     enum explore_gap gap;
@@ -105,8 +110,12 @@ struct report_header {
 void harvest_pack(const struct harvest *harvest, const struct problem *problem, struct text *report)
 {
     const struct explore_result *result = harvest->result;
-    struct report_header header = {result->gap, harvest->failed, harvest->failure, harvest->schedule.picks.count,
-                                   result->outcomes.count, result->findings.count,
+    struct report_header header = {result->gap,
+                                   harvest->failed,
+                                   harvest->failure,
+                                   harvest->schedule.picks.count,
+                                   result->outcomes.count,
+                                   result->findings.count,
                                    problem->status == STATUS_OK ? 0 : sizeof *problem};
     text_add_bytes(report, &header, sizeof header);
     text_add_bytes(report, problem, header.problem_bytes);
@@ -114,7 +123,8 @@ void harvest_pack(const struct harvest *harvest, const struct problem *problem, 
     for (size_t i = 0; i < header.outcome_count; i++) {
         size_t count = result->outcomes.items[i].observations.count;
         text_add_bytes(report, &count, sizeof count);
-        text_add_bytes(report, result->outcomes.items[i].observations.items, count * sizeof(struct observation));
+        text_add_bytes(report, result->outcomes.items[i].observations.items,
+                       count * sizeof(struct observation));
     }
     for (size_t i = 0; i < header.finding_count; i++) {
         const struct finding *finding = &result->findings.items[i];

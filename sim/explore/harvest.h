@@ -18,11 +18,13 @@ struct harvest {
 void harvest_outcome(struct harvest *harvest, const struct observation *observations, size_t count);
 void harvest_finding(struct harvest *harvest, const struct finding *finding);
 /* Does nothing if there already is a failure with a schedule that is no longer. */
-void harvest_failure(struct harvest *harvest, const struct finding *finding, const struct schedule *schedule);
+void harvest_failure(struct harvest *harvest, const struct finding *finding,
+                     const struct schedule *schedule);
 void harvest_gap(struct harvest *harvest, enum explore_gap gap);
 
 /* From a worker to the leader. The names of observations are at the same address in both. */
-void harvest_pack(const struct harvest *harvest, const struct problem *problem, struct text *report);
+void harvest_pack(const struct harvest *harvest, const struct problem *problem,
+                  struct text *report);
 void harvest_merge(struct harvest *harvest, const char *report, struct problem *problem);
 
 /* Frees all but the result. */

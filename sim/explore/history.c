@@ -4,23 +4,29 @@
 
 #include <stdlib.h>
 
-enum { WORD_BITS = 64 };
+enum {
+    WORD_BITS = 64
+};
 
-bool accesses_conflict(const struct access *a, size_t a_count, const struct access *b, size_t b_count)
+bool accesses_conflict(const struct access *a, size_t a_count, const struct access *b,
+                       size_t b_count)
 {
     for (size_t i = 0; i < a_count; i++)
         for (size_t j = 0; j < b_count; j++)
-            if (a[i].space == b[j].space && (a[i].write || b[j].write) && a[i].first <= b[j].last && b[j].first <= a[i].last)
+            if (a[i].space == b[j].space && (a[i].write || b[j].write) && a[i].first <= b[j].last &&
+                b[j].first <= a[i].last)
                 return true;
     return false;
 }
 
-static bool steps_conflict(const struct history *history, const struct past_step *a, const struct past_step *b)
+static bool steps_conflict(const struct history *history, const struct past_step *a,
+                           const struct past_step *b)
 {
     if (!(a->written & (b->read | b->written)) && !(a->read & b->written))
         return false;
     const struct access *accesses = history->accesses.items;
-    return accesses_conflict(accesses + a->first_access, a->access_count, accesses + b->first_access, b->access_count);
+    return accesses_conflict(accesses + a->first_access, a->access_count,
+                             accesses + b->first_access, b->access_count);
 }
 
 /* The step comes after another, and so after all that that one comes after. */
@@ -35,14 +41,17 @@ static void put_after(struct history *history, struct past_step *step, size_t ea
         step->last_before = (int64_t)earlier;
 }
 
-/* The starters are the later steps that needed nothing from `earlier` on. The newest comes first. */
-static void report_race(struct history *history, size_t earlier, race_handler *on_race, void *context)
+/* The starters are the later steps that needed nothing from `earlier` on. The newest comes first.
+ */
+static void report_race(struct history *history, size_t earlier, race_handler *on_race,
+                        void *context)
 {
     history->starters.count = 0;
     for (size_t later = history->steps.count; --later > earlier;)
         if (history->steps.items[later].last_before < (int64_t)earlier)
             *ARRAY_PUSH(history->starters) = history->steps.items[later].name;
-    on_race(context, &history->steps.items[earlier], history->starters.items, history->starters.count);
+    on_race(context, &history->steps.items[earlier], history->starters.items,
+            history->starters.count);
 }
 
 static void find_races(struct history *history, race_handler *on_race, void *context)
@@ -51,7 +60,8 @@ static void find_races(struct history *history, race_handler *on_race, void *con
     struct past_step *step = &history->steps.items[index];
     const uint64_t *before = history->words.items + step->first_word;
     for (size_t word = index / WORD_BITS + 1; word-- > 0;) {
-        uint64_t unordered = word == index / WORD_BITS ? ((uint64_t)1 << index % WORD_BITS) - 1 : UINT64_MAX;
+        uint64_t unordered =
+            word == index / WORD_BITS ? ((uint64_t)1 << index % WORD_BITS) - 1 : UINT64_MAX;
         while ((unordered &= ~before[word])) {
             size_t bit = WORD_BITS - 1 - (size_t)__builtin_clzll(unordered);
             size_t earlier = word * WORD_BITS + bit;
@@ -64,18 +74,24 @@ static void find_races(struct history *history, race_handler *on_race, void *con
     }
 }
 
-void history_add(struct history *history, const struct step *step, uint64_t name, size_t node, bool after_all,
-                 race_handler *on_race, void *context)
+void history_add(struct history *history, const struct step *step, uint64_t name, size_t node,
+                 bool after_all, race_handler *on_race, void *context)
 {
     size_t index = history->steps.count;
     struct past_step *past = ARRAY_PUSH(history->steps);
-    *past = (struct past_step){name, node, -1, history->accesses.count, step->accesses.count, .first_word = history->words.count};
+    *past = (struct past_step){name,
+                               node,
+                               -1,
+                               history->accesses.count,
+                               step->accesses.count,
+                               .first_word = history->words.count};
     for (size_t word = 0; word <= index / WORD_BITS; word++)
         *ARRAY_PUSH(history->words) = 0;
     for (size_t i = 0; i < step->accesses.count; i++) {
         const struct access *access = &step->accesses.items[i];
         *ARRAY_PUSH(history->accesses) = *access;
-        *(access->write ? &past->written : &past->read) |= (uint64_t)1 << mix_bits(access->space) % WORD_BITS;
+        *(access->write ? &past->written : &past->read) |= (uint64_t)1
+                                                           << mix_bits(access->space) % WORD_BITS;
     }
 
     for (size_t i = 0; i < step->causes.count; i++)

@@ -1,7 +1,7 @@
 /*
  * The steps of the current schedule, and which of them must come before which. Two steps race if
- * they touch the same thing, one writes, and nothing else puts them in order. Only by turning a race
- * round can a search reach a different result.
+ * they touch the same thing, one writes, and nothing else puts them in order. Only by turning a
+ * race round can a search reach a different result.
  */
 #ifndef SIM_EXPLORE_HISTORY_H
 #define SIM_EXPLORE_HISTORY_H
@@ -9,12 +9,14 @@
 #include "sim/core/choice.h"
 
 /* Time and memory grow with its square. */
-enum { MAX_HISTORY_STEPS = 20000 };
+enum {
+    MAX_HISTORY_STEPS = 20000
+};
 
 struct past_step {
     uint64_t name;
-    size_t node;            /* the search's own reference */
-    int64_t last_before;    /* the latest step that must come before it, or -1 */
+    size_t node;         /* the search's own reference */
+    int64_t last_before; /* the latest step that must come before it, or -1 */
     size_t first_access, access_count;
     size_t first_word;      /* of its set of earlier steps */
     uint64_t read, written; /* a sketch of the accesses, to rule conflicts out quickly */
@@ -32,14 +34,16 @@ struct history {
  * Told of a race of the new step with an earlier one. A schedule with the two the other way round
  * can begin, in the earlier one's place, with any of the named actions.
  */
-typedef void race_handler(void *context, const struct past_step *earlier, const uint64_t *starters, size_t count);
+typedef void race_handler(void *context, const struct past_step *earlier, const uint64_t *starters,
+                          size_t count);
 
 /* With `after_all`, the step could happen only because everything else had. */
-void history_add(struct history *history, const struct step *step, uint64_t name, size_t node, bool after_all,
-                 race_handler *on_race, void *context);
+void history_add(struct history *history, const struct step *step, uint64_t name, size_t node,
+                 bool after_all, race_handler *on_race, void *context);
 void history_truncate(struct history *history, size_t step_count);
 void history_free(struct history *history);
 
-bool accesses_conflict(const struct access *a, size_t a_count, const struct access *b, size_t b_count);
+bool accesses_conflict(const struct access *a, size_t a_count, const struct access *b,
+                       size_t b_count);
 
 #endif

@@ -4,7 +4,8 @@
  *
  * Odd samples use PCT (Burckhardt, Kothari, Musuvathi and Nagarakatte, 2010): a thread keeps its
  * priority, but at a few random steps the one that is running drops to the bottom. Even samples
- * draw anew for each step of a thread. Sample 0 is the natural order, and measures the run's length.
+ * draw anew for each step of a thread. Sample 0 is the natural order, and measures the run's
+ * length.
  */
 #include "model/arithmetic.h"
 #include "sim/core/world.h"
@@ -12,7 +13,9 @@
 
 #include <stdlib.h>
 
-enum { MOST_DEMOTIONS = 3 };
+enum {
+    MOST_DEMOTIONS = 3
+};
 
 struct sampler {
     struct strategy strategy;
@@ -27,19 +30,27 @@ struct sampler {
     size_t demoted_count;
 };
 
-enum draw { DRAW_PRIORITY, DRAW_DEMOTIONS, DRAW_DEMOTION_STEP, DRAW_FAULT, DRAW_FAULT_KIND };
+enum draw {
+    DRAW_PRIORITY,
+    DRAW_DEMOTIONS,
+    DRAW_DEMOTION_STEP,
+    DRAW_FAULT,
+    DRAW_FAULT_KIND
+};
 
 /* The same for the same seed, sample, purpose and subject. */
 static uint64_t draw(const struct sampler *sampler, enum draw purpose, uint64_t subject)
 {
-    return mix_bits(mix_bits(mix_bits(mix_bits(sampler->seed) + sampler->sample) + purpose) + subject);
+    return mix_bits(mix_bits(mix_bits(mix_bits(sampler->seed) + sampler->sample) + purpose) +
+                    subject);
 }
 
 static uint64_t identity_of(const struct sampler *sampler, const struct action *action)
 {
     if (action->kind != ACTION_THREAD || sampler->sample % 2 == 0)
         return action->name;
-    return (uint64_t)action->pe << 32 | (uint32_t)CONTAINER_OF(action, struct task, action)->thread.number;
+    return (uint64_t)action->pe << 32 |
+           (uint32_t)CONTAINER_OF(action, struct task, action)->thread.number;
 }
 
 static uint64_t priority_of(const struct sampler *sampler, const struct action *action)
@@ -59,21 +70,25 @@ static void maybe_demote(struct sampler *sampler, const struct action *action)
             sampler->demoted[sampler->demoted_count++] = identity_of(sampler, action);
 }
 
-/* On average a run spends its whole allowance of faults, but no more than on half of its targets. */
+/* On average a run spends its whole allowance of faults, but no more than on half of its targets.
+ */
 static enum move draw_fault(struct sampler *sampler, struct action *action)
 {
     uint64_t allowed = sampler->options->faults;
     uint64_t target = sampler->targets++;
     uint64_t odds = larger(sampler->usual_targets / larger(allowed, 1), 2);
-    if (sampler->sample == 0 || sampler->faults >= allowed || draw(sampler, DRAW_FAULT, target) % odds != 0)
+    if (sampler->sample == 0 || sampler->faults >= allowed ||
+        draw(sampler, DRAW_FAULT, target) % odds != 0)
         return MOVE_TAKE;
     sampler->faults++;
     action->eager = action->kind == ACTION_TIMER;
     uint64_t kinds = action_allows(action, MOVE_REFUSE) ? 3 : 2;
-    return action->eager ? MOVE_TAKE : (enum move)(MOVE_DROP + draw(sampler, DRAW_FAULT_KIND, target) % kinds);
+    return action->eager ? MOVE_TAKE
+                         : (enum move)(MOVE_DROP + draw(sampler, DRAW_FAULT_KIND, target) % kinds);
 }
 
-static struct choice random_choose(struct chooser *chooser, struct world *world, struct action **options, size_t count)
+static struct choice random_choose(struct chooser *chooser, struct world *world,
+                                   struct action **options, size_t count)
 {
     (void)world;
     struct sampler *sampler = (struct sampler *)chooser;
@@ -92,7 +107,9 @@ static struct choice random_choose(struct chooser *chooser, struct world *world,
     uint64_t highest = 0;
     bool still = action_is_patient(best);
     for (size_t i = 0; i < count; i++) {
-        uint64_t priority = options[i]->held || action_is_patient(options[i]) != still ? 0 : priority_of(sampler, options[i]);
+        uint64_t priority = options[i]->held || action_is_patient(options[i]) != still
+                                ? 0
+                                : priority_of(sampler, options[i]);
         if (priority > highest) {
             highest = priority;
             best = options[i];
@@ -131,10 +148,14 @@ static void random_destroy(struct strategy *strategy)
     free(strategy);
 }
 
-struct strategy *random_strategy(const struct explore_options *options, struct crew *crew, uint64_t seed)
+struct strategy *random_strategy(const struct explore_options *options, struct crew *crew,
+                                 uint64_t seed)
 {
     struct sampler *sampler = alloc_zeroed(1, sizeof *sampler);
-    sampler->strategy = (struct strategy){.chooser.choose = random_choose, .owns_run = random_owns_run, .advance = random_advance, .destroy = random_destroy};
+    sampler->strategy = (struct strategy){.chooser.choose = random_choose,
+                                          .owns_run = random_owns_run,
+                                          .advance = random_advance,
+                                          .destroy = random_destroy};
     sampler->options = options;
     sampler->crew = crew;
     sampler->seed = seed;

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DIGITS = 12 };
+enum {
+    MOST_DIGITS = 12
+};
 
 struct departure {
     uint64_t natural_before;
@@ -20,14 +22,17 @@ struct replay {
     size_t next;
 };
 
-#define DOES_NOT_FIT \
-    "the replay token does not fit: its part %zu names a step that this run does not have. A token " \
+#define DOES_NOT_FIT                                                                           \
+    "the replay token does not fit: its part %zu names a step that this run does not have. A " \
+    "token "                                                                                   \
     "needs the same file and settings that it was made with."
 
-static struct choice replay_choose(struct chooser *chooser, struct world *world, struct action **options, size_t count)
+static struct choice replay_choose(struct chooser *chooser, struct world *world,
+                                   struct action **options, size_t count)
 {
     struct replay *replay = (struct replay *)chooser;
-    struct departure *departure = replay->next < replay->departures.count ? &replay->departures.items[replay->next] : NULL;
+    struct departure *departure =
+        replay->next < replay->departures.count ? &replay->departures.items[replay->next] : NULL;
     if (!departure || departure->natural_before-- > 0)
         return (struct choice){options[choice_natural(options, count)], MOVE_TAKE};
 
@@ -35,7 +40,8 @@ static struct choice replay_choose(struct chooser *chooser, struct world *world,
     for (size_t i = 0; i < count; i++) {
         char name[TOKEN_NAME_LENGTH];
         token_name(options[i]->name, name);
-        if (memcmp(name, departure->name, sizeof name) == 0 && action_allows(options[i], departure->move))
+        if (memcmp(name, departure->name, sizeof name) == 0 &&
+            action_allows(options[i], departure->move))
             return (struct choice){options[i], departure->move};
     }
     world_abort(world, STATUS_BAD_INPUT, DOES_NOT_FIT, replay->next);
@@ -72,14 +78,17 @@ struct chooser *replay_open(const char *token, struct problem *problem)
     struct replay *replay = alloc_zeroed(1, sizeof *replay);
     replay->chooser = (struct chooser){.choose = replay_choose, .finish = replay_finish};
     size_t prefix_length = strlen(TOKEN_PREFIX);
-    const char *rest = strncmp(token, TOKEN_PREFIX, prefix_length) == 0 ? token + prefix_length : NULL;
+    const char *rest =
+        strncmp(token, TOKEN_PREFIX, prefix_length) == 0 ? token + prefix_length : NULL;
     while (rest && *rest)
         rest = read_departure(rest, ARRAY_PUSH(replay->departures));
     if (rest)
         return &replay->chooser;
     replay_close(&replay->chooser);
     problem_set(problem, STATUS_BAD_INPUT,
-                "'%.80s' is not a replay token; `pgasim explore` and `pgasim step` print them, such as " TOKEN_PREFIX "-3t0k9z", token);
+                "'%.80s' is not a replay token; `pgasim explore` and `pgasim step` print them, "
+                "such as " TOKEN_PREFIX "-3t0k9z",
+                token);
     return NULL;
 }
 

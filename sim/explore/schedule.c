@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
-void schedule_add(struct schedule *schedule, struct choice choice, struct action *const *options, size_t count)
+void schedule_add(struct schedule *schedule, struct choice choice, struct action *const *options,
+                  size_t count)
 {
     const struct action *natural = options[choice_natural(options, count)];
     bool taken = choice.move == MOVE_TAKE;
-    bool early = choice.action->kind == ACTION_TIMER && !choice.action->cancelled && natural->kind < ACTION_TIMER;
-    *ARRAY_PUSH(schedule->picks) =
-        (struct pick){choice.action->name, choice.move, taken && choice.action == natural, !taken || early};
+    bool early = choice.action->kind == ACTION_TIMER && !choice.action->cancelled &&
+                 natural->kind < ACTION_TIMER;
+    *ARRAY_PUSH(schedule->picks) = (struct pick){
+        choice.action->name, choice.move, taken && choice.action == natural, !taken || early};
 }
 
 void schedule_copy(struct schedule *to, const struct schedule *from)
@@ -43,7 +45,8 @@ char *schedule_token(const struct schedule *schedule)
         }
         char letters[TOKEN_NAME_LENGTH];
         token_name(pick->name, letters);
-        text_format(&token, "-%zu%c%.*s", natural_count, TOKEN_MOVES[pick->move], TOKEN_NAME_LENGTH, letters);
+        text_format(&token, "-%zu%c%.*s", natural_count, TOKEN_MOVES[pick->move], TOKEN_NAME_LENGTH,
+                    letters);
         natural_count = 0;
     }
     return token.bytes;

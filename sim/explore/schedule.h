@@ -22,7 +22,8 @@ struct schedule {
 };
 
 /* Adds a choice that is being made among these options. */
-void schedule_add(struct schedule *schedule, struct choice choice, struct action *const *options, size_t count);
+void schedule_add(struct schedule *schedule, struct choice choice, struct action *const *options,
+                  size_t count);
 void schedule_copy(struct schedule *to, const struct schedule *from);
 void schedule_free(struct schedule *schedule);
 /* For the caller to free. */
@@ -30,7 +31,9 @@ char *schedule_token(const struct schedule *schedule);
 
 #define TOKEN_PREFIX "s1"
 #define TOKEN_MOVES "tdur" /* by enum move */
-enum { TOKEN_NAME_LENGTH = 4 };
+enum {
+    TOKEN_NAME_LENGTH = 4
+};
 void token_name(uint64_t name, char letters[TOKEN_NAME_LENGTH]);
 
 #endif

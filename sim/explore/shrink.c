@@ -1,14 +1,18 @@
 /*
- * A schedule is read here as a list of wishes: at each choice the first wish that can be granted is,
- * and with none the natural action is taken. So any part can be left out and the rest still means
- * something. Parts are left out, from halves down to single wishes, for as long as the failure stays.
+ * A schedule is read here as a list of wishes: at each choice the first wish that can be granted
+ * is, and with none the natural action is taken. So any part can be left out and the rest still
+ * means something. Parts are left out, from halves down to single wishes, for as long as the
+ * failure stays.
  */
 #include "sim/explore/shrink.h"
 
 #include <stdlib.h>
 
 /* A bound on the effort, in steps over all runs, and on how far ahead a wish is looked for. */
-enum { MOST_STEPS = 4000000, LOOK_AHEAD = 256 };
+enum {
+    MOST_STEPS = 4000000,
+    LOOK_AHEAD = 256
+};
 
 struct shrinker {
     struct chooser chooser;
@@ -45,7 +49,8 @@ static struct choice grant_wish(struct shrinker *shrinker, struct action **optio
     return (struct choice){options[choice_natural(options, count)], MOVE_TAKE};
 }
 
-static struct choice shrinker_choose(struct chooser *chooser, struct world *world, struct action **options, size_t count)
+static struct choice shrinker_choose(struct chooser *chooser, struct world *world,
+                                     struct action **options, size_t count)
 {
     (void)world;
     struct shrinker *shrinker = (struct shrinker *)chooser;
@@ -54,18 +59,22 @@ static struct choice shrinker_choose(struct chooser *chooser, struct world *worl
     return choice;
 }
 
-/* Runs the wishes but for those from `start` to `end`, and says whether the failure is still there. */
-static bool fails_without(struct shrinker *shrinker, const struct schedule *wishes, size_t start, size_t end)
+/* Runs the wishes but for those from `start` to `end`, and says whether the failure is still there.
+ */
+static bool fails_without(struct shrinker *shrinker, const struct schedule *wishes, size_t start,
+                          size_t end)
 {
     shrinker->wishes.picks.count = shrinker->first_wish = shrinker->made.picks.count = 0;
     for (size_t i = 0; i < wishes->picks.count; i++)
         if (i < start || i >= end)
             *ARRAY_PUSH(shrinker->wishes.picks) = wishes->picks.items[i];
     struct run_options options = {.chooser = &shrinker->chooser};
-    const struct run_result *result = shrinker->result = simulator_run(shrinker->simulator, &options, shrinker->problem);
+    const struct run_result *result = shrinker->result =
+        simulator_run(shrinker->simulator, &options, shrinker->problem);
     shrinker->steps += result ? result->steps : MOST_STEPS;
     for (size_t i = 0; result && i < result->findings.count; i++)
-        if (result->findings.items[i].kind == shrinker->failure->kind && result->findings.items[i].site == shrinker->failure->site)
+        if (result->findings.items[i].kind == shrinker->failure->kind &&
+            result->findings.items[i].site == shrinker->failure->site)
             return true;
     return false;
 }
@@ -82,15 +91,19 @@ static struct cost cost_of(const struct schedule *schedule)
 
 static bool is_no_worse(struct cost cost, struct cost best)
 {
-    return cost.faults != best.faults ? cost.faults < best.faults : cost.departures <= best.departures;
+    return cost.faults != best.faults ? cost.faults < best.faults
+                                      : cost.departures <= best.departures;
 }
 
 /* Tries to leave out each part of one size, from the back. */
-static void shrink_by(struct shrinker *shrinker, struct schedule *wishes, size_t part, struct cost *best)
+static void shrink_by(struct shrinker *shrinker, struct schedule *wishes, size_t part,
+                      struct cost *best)
 {
-    for (size_t end = wishes->picks.count, start; end > 0 && shrinker->steps < MOST_STEPS; end = start) {
+    for (size_t end = wishes->picks.count, start; end > 0 && shrinker->steps < MOST_STEPS;
+         end = start) {
         start = end > part ? end - part : 0;
-        if (!fails_without(shrinker, wishes, start, end) || !is_no_worse(cost_of(&shrinker->made), *best))
+        if (!fails_without(shrinker, wishes, start, end) ||
+            !is_no_worse(cost_of(&shrinker->made), *best))
             continue;
         *best = cost_of(&shrinker->made);
         for (size_t i = end; i < wishes->picks.count; i++)
@@ -99,10 +112,13 @@ static void shrink_by(struct shrinker *shrinker, struct schedule *wishes, size_t
     }
 }
 
-const struct run_result *shrink(struct simulator *simulator, struct schedule *schedule, const struct finding *failure,
-                                struct problem *problem)
+const struct run_result *shrink(struct simulator *simulator, struct schedule *schedule,
+                                const struct finding *failure, struct problem *problem)
 {
-    struct shrinker shrinker = {.chooser.choose = shrinker_choose, .simulator = simulator, .failure = failure, .problem = problem};
+    struct shrinker shrinker = {.chooser.choose = shrinker_choose,
+                                .simulator = simulator,
+                                .failure = failure,
+                                .problem = problem};
     fails_without(&shrinker, schedule, 0, 0);
     struct cost best = cost_of(&shrinker.made);
     for (size_t count = SIZE_MAX; schedule->picks.count < count && shrinker.steps < MOST_STEPS;) {

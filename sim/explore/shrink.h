@@ -10,7 +10,7 @@
  * order, as can be found, and which still has a finding of the same kind on the same line. Returns
  * the last run of the simulator, which is of that schedule; or NULL with a problem.
  */
-const struct run_result *shrink(struct simulator *simulator, struct schedule *schedule, const struct finding *failure,
-                                struct problem *problem);
+const struct run_result *shrink(struct simulator *simulator, struct schedule *schedule,
+                                const struct finding *failure, struct problem *problem);
 
 #endif

@@ -22,7 +22,8 @@ struct strategy {
 /* Every order that can make a difference. */
 struct strategy *exhaustive_strategy(const struct explore_options *options, struct crew *crew);
 /* A sample of orders. */
-struct strategy *random_strategy(const struct explore_options *options, struct crew *crew, uint64_t seed);
+struct strategy *random_strategy(const struct explore_options *options, struct crew *crew,
+                                 uint64_t seed);
 
 /* Whether a search can place a fault on it: a key message, or a timer to ring early. */
 static inline bool action_can_fail(const struct action *action)
