@@ -66,6 +66,28 @@ static void report_expectations(const struct scenario *scenario, const struct ve
                        checked < total ? "searches are" : "variants are");
 }
 
+/* A run that passes says little about a fault that never struck. */
+static void report_idle_faults(const struct recording *recording)
+{
+    const struct settings *settings = &recording->job->settings;
+    const struct fault *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < settings->faults.count; i++)
+        if (!simulator_fault_struck(recording->simulator, i) && count++ == 0)
+            first = &settings->faults.items[i];
+    if (!first)
+        return;
+    bool needs_request = first->kind == FAULT_REFUSE ||
+                         (first->kind <= FAULT_DELAY && first->message <= MESSAGE_RKEY_FAIL);
+    terminal_print(stderr, STYLE_WARNING, "  the fault on line %d never struck", first->line);
+    if (needs_request && settings->config.exchange == EXCHANGE_ALLGATHER)
+        terminal_print(stderr, STYLE_WARNING,
+                       " (keys are asked for only with `exchange on-demand`)");
+    if (count > 1)
+        terminal_print(stderr, STYLE_WARNING, ", nor did %zu more", count - 1);
+    terminal_print(stderr, STYLE_PLAIN, "\n");
+}
+
 static bool is_ok(const struct run *run, const struct scenario *scenario,
                   const struct run_result *result, const struct verdict *verdict)
 {
@@ -111,6 +133,8 @@ static enum status conclude(const struct run *run, const struct scenario *scenar
         if (verdict.failed > 0)
             terminal_print(stderr, STYLE_PLAIN, "%s\n", text_string(&verdict.failures));
         report_run(recording);
+        if (!result->cut_short)
+            report_idle_faults(recording);
         if (is_whole)
             report_expectations(scenario, &verdict, run->skip_reason);
         if (run->trace_path)

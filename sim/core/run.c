@@ -124,6 +124,11 @@ bool simulator_peek(const struct simulator *simulator, int pe, int segment, uint
     return true;
 }
 
+bool simulator_fault_struck(const struct simulator *simulator, size_t index)
+{
+    return fault_has_struck(&simulator->world, index);
+}
+
 struct world *simulator_world(struct simulator *simulator)
 {
     return &simulator->world;

@@ -82,5 +82,7 @@ struct world *simulator_world(struct simulator *simulator);
 /* Reads a PE's symmetric memory as the last run left it. False if the range is not there. */
 bool simulator_peek(const struct simulator *simulator, int pe, int segment, uint64_t offset,
                     void *bytes, uint64_t size_bytes);
+/* Whether the settings' fault of that index struck in the last run. */
+bool simulator_fault_struck(const struct simulator *simulator, size_t index);
 
 #endif

@@ -66,7 +66,7 @@ static bool is_hit(struct world *world, size_t index)
     return hit;
 }
 
-static bool has_struck(const struct world *world, size_t index)
+bool fault_has_struck(const struct world *world, size_t index)
 {
     const struct fault *fault = &world->settings->faults.items[index];
     if (fault->kind != FAULT_CRASH)
@@ -82,7 +82,7 @@ void faults_describe(struct text *text, const struct world *world, const char *i
     int count = 0;
     for (size_t i = 0; i < world->settings->faults.count; i++) {
         const struct fault *fault = &world->settings->faults.items[i];
-        if (!has_struck(world, i) || count++ >= MOST_NAMED)
+        if (!fault_has_struck(world, i) || count++ >= MOST_NAMED)
             continue;
         if (count == 1)
             text_format(text, "\n%sFaults so far:", indent);

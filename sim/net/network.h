@@ -65,6 +65,8 @@ void faults_start(struct world *world);
 struct harm faults_strike(struct world *world, struct envelope *envelope);
 void faults_crash(struct world *world, struct action *action);
 void fault_tell(struct world *world, enum fault_kind kind, int line, const struct message *message);
+/* `index` counts the faults of the settings. */
+bool fault_has_struck(const struct world *world, size_t index);
 /* Adds a line that names the scripted faults that have struck, if any: a finding's likely cause. */
 void faults_describe(struct text *text, const struct world *world, const char *indent);
 /* The line of the fault that crashes a PE. */

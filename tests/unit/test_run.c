@@ -104,6 +104,18 @@ static void expectations_describe_the_file_as_written(void **state)
     assert_status(RUN_SCENARIO("pe 0 { assert 0 }\nallow assert\n", "--pes", "3"), 0);
 }
 
+static void a_fault_that_never_strikes_is_pointed_out(void **state)
+{
+    (void)state;
+    static const char text[] = "heap x\nfault delay rkey_resp by 1us\npe 0 { get v = x@1 }\n";
+    struct ran ran = RUN_SCENARIO(text);
+    assert_status(ran, 0);
+    assert_contains(ran.err, "the fault on line 2 never struck (keys are asked for only with");
+    assert_lacks(RUN_SCENARIO(text, "--set", "exchange=on-demand").err, "never struck");
+    assert_contains(RUN_SCENARIO("fault crash pe 1 at 1s; fault drop put").err,
+                    "line 1 never struck, nor did 1 more\n");
+}
+
 static void a_run_can_explain_and_draw_itself(void **state)
 {
     (void)state;
@@ -137,6 +149,7 @@ int main(void)
         FOLDER_TEST(each_kind_of_expectation_can_hold_or_fail),
         FOLDER_TEST(wrong_sql_is_bad_input_and_changes_nothing),
         FOLDER_TEST(expectations_describe_the_file_as_written),
+        FOLDER_TEST(a_fault_that_never_strikes_is_pointed_out),
         FOLDER_TEST(a_run_can_explain_and_draw_itself),
         FOLDER_TEST(watch_runs_again_after_each_save_and_survives_errors),
     };
