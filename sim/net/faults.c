@@ -118,6 +118,17 @@ static bool matches(const struct fault *fault, const struct message *message)
            (fault->to == NONE || fault->to == message->dst);
 }
 
+bool faults_need_payload(const struct world *world, const struct message *message)
+{
+    for (size_t i = 0; i < world->settings->faults.count; i++) {
+        const struct fault *fault = &world->settings->faults.items[i];
+        if ((fault->kind == FAULT_CORRUPT || fault->kind == FAULT_DUPLICATE) &&
+            matches(fault, message))
+            return true;
+    }
+    return false;
+}
+
 struct harm faults_strike(struct world *world, struct envelope *envelope)
 {
     struct harm harm = {0};

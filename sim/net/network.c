@@ -142,7 +142,7 @@ static void read_source(struct host *sender, struct message *message, struct buf
 void host_send_from(struct host *host, struct message *message, struct order order,
                     struct buffer source)
 {
-    if (host->world->chooser && source.address && host->world->settings->faults.count == 0)
+    if (host->world->chooser && source.address && !faults_need_payload(host->world, message))
         envelope_of(message)->source = source;
     else
         read_source(host, message, source);

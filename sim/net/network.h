@@ -61,6 +61,8 @@ struct harm {
 };
 
 void faults_start(struct world *world);
+/* Whether a fault may alter or copy its payload as it is sent. */
+bool faults_need_payload(const struct world *world, const struct message *message);
 /* Corrupts the message if that is called for, and says what else is. */
 struct harm faults_strike(struct world *world, struct envelope *envelope);
 void faults_crash(struct world *world, struct action *action);
