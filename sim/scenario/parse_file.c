@@ -124,6 +124,17 @@ static struct section *add_section(struct script *script)
 
 static void parse_line(struct parser *parser, struct section *section);
 
+/* The newest variant goes by its settings, or if it has none by its number. */
+static const char *variant_label(struct script *script, struct span settings)
+{
+    if (settings.length > 0)
+        return script_copy(script, settings);
+    struct text label = {0};
+    text_format(&label, "variant %zu", script->sections.count - 1);
+    *ARRAY_PUSH(script->allocations) = label.bytes;
+    return label.bytes;
+}
+
 static void parse_variant(struct parser *parser, struct section *top)
 {
     (void)top;
@@ -134,7 +145,7 @@ static void parse_variant(struct parser *parser, struct section *top)
         parse_setting(parser, section, parse_dashed_word(parser, "a setting"), true);
         parser_take(parser, ",");
     }
-    section->variant.label = script_copy(parser->script, parser_since(parser, start));
+    section->variant.label = variant_label(parser->script, parser_since(parser, start));
     struct span open = parser_open_braces(parser);
     while (parser_next_in_braces(parser, open))
         parse_line(parser, section);

@@ -92,6 +92,7 @@ static void a_failing_variant_can_be_run_by_itself(void **state)
     (void)state;
     struct ran ran = test_scenario(GET "variant pes=3 { expect count rkey_req == 1 }\n"
                                        "variant { fault drop get; expect explore clean }");
+    assert_contains(ran.out, "FAIL a.scn [variant 2]\n");
     assert_contains(ran.out, "run with --variant 2 --replay ");
     assert_contains(PGASIM("run", "a.scn", "--variant", "1").err, "3 PEs finished");
     assert_contains(PGASIM("run", "a.scn", "--variant", "2").err, "deadlock");
