@@ -22,23 +22,23 @@
     X(KEY_COMPUTED, "computed")     /* the transport made the key up, with no message */       \
     X(KEY_BIND, "bind")             /* a cached key is unpacked for one context */             \
     X(KEY_DEREGISTER, "deregister") /* the PE's own key is withdrawn */                        \
-    X(KEY_DETACH, "detach")                                                                    \
-    X(KEY_FREE, "free") /* a peer's key leaves mkeys_cache */
+    X(KEY_DETACH, "detach")         /* a peer's segment is unmapped */                         \
+    X(KEY_FREE, "free")             /* a peer's key leaves mkeys_cache */
 
-#define WAIT_REASONS(X)                                                                     \
-    X(WAIT_KEY, "key")               /* for the answer to an RKEY_REQ */                    \
-    X(WAIT_REPLY, "reply")           /* for a get or a fetching atomic */                   \
-    X(WAIT_QUIET, "quiet")           /* for outstanding transfers */                        \
-    X(WAIT_COLLECTIVE, "collective") /* for a message of a barrier or another collective */ \
-    X(WAIT_VALUE, "value")           /* for memory to change, in `wait` */                  \
-    X(WAIT_LOCK, "lock")             /* for the PE ahead in a lock's queue */               \
-    X(WAIT_FRAGMENT, "fragment")                                                            \
-    X(WAIT_SLOT, "slot")                                                                    \
-    X(WAIT_MUTEX, "mutex") /* for another thread of this PE */                              \
-    X(WAIT_JOIN, "join")                                                                    \
-    X(WAIT_POLL, "poll") /* in a loop that re-reads memory */                               \
-    X(WAIT_COST, "cost") /* paying for a registration, an unpack or an attach */            \
-    X(WAIT_COMPUTE, "compute")
+#define WAIT_REASONS(X)                                                                      \
+    X(WAIT_KEY, "key")               /* for the answer to an RKEY_REQ */                     \
+    X(WAIT_REPLY, "reply")           /* for a get or a fetching atomic */                    \
+    X(WAIT_QUIET, "quiet")           /* for outstanding transfers */                         \
+    X(WAIT_COLLECTIVE, "collective") /* for a message of a barrier or another collective */  \
+    X(WAIT_VALUE, "value")           /* for memory to change, in `wait` */                   \
+    X(WAIT_LOCK, "lock")             /* for the PE ahead in a lock's queue */                \
+    X(WAIT_FRAGMENT, "fragment")     /* for a free fragment */                               \
+    X(WAIT_SLOT, "slot")             /* for an outstanding-operation slot */                 \
+    X(WAIT_MUTEX, "mutex")           /* for another thread of this PE */                     \
+    X(WAIT_JOIN, "join")             /* for a thread to end */                               \
+    X(WAIT_POLL, "poll")             /* in a loop that re-reads memory */                    \
+    X(WAIT_COST, "cost")             /* paying for a registration, an unpack or an attach */ \
+    X(WAIT_COMPUTE, "compute")       /* computing, or only giving way */
 
 /* The comment says what `amount` is. */
 #define MARKS(X)                                                                                \

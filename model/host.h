@@ -81,8 +81,7 @@ bool host_locate_in_peer(struct host *host, int peer, uint64_t address, uint64_t
 void host_reading(struct host *host, const struct place *place, uint64_t size_bytes);
 void host_written(struct host *host, const struct place *place, uint64_t size_bytes);
 
-/* The bytes at a mapped address, for the runtime's own structures: nobody watches or traces them.
- */
+/* The bytes at a mapped address, for the runtime's own structures: not watched, not traced. */
 void *host_scratch(struct host *host, uint64_t address, uint64_t size_bytes);
 /* Zeroes a mapped range without committing the pages that nothing has touched. */
 void host_zero(struct host *host, uint64_t address, uint64_t size_bytes);

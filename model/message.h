@@ -39,8 +39,7 @@ enum channel {
 extern const char *const message_kind_names[MESSAGE_KIND_COUNT];
 extern const char *const channel_names[CHANNEL_COUNT];
 
-/* A place in the user's source: a line, and in the top byte the number of its file. 0 is nowhere.
- */
+/* A place in the user's source: a line, with its file's number in the top byte. 0 is nowhere. */
 typedef uint32_t site_t;
 #define SITE(file, line) ((site_t)(file) << 24 | (site_t)(line))
 #define SITE_FILE(site) ((int)((site) >> 24))

@@ -17,8 +17,7 @@
 /* Back-off stops doubling here, so that it cannot overflow. */
 #define LONGEST_TIMEOUT_NS ((uint64_t)1 << 50)
 
-/* A thread that wants the key. It has its own result, as a new request may start before it wakes.
- */
+/* A thread that wants the key. It has its own result: a new request may start before it wakes. */
 struct waiter {
     struct waiter *next;
     bool settled;

@@ -52,7 +52,9 @@ struct wait_test {
     uint64_t value; /* sign-extended if it is signed */
 };
 
-/* Looks once. If the test holds, the caller has synchronized with the writer. `seen` may be NULL.
+/*
+ * Looks once. If the test holds, the caller has synchronized with the writer.
+ * `seen` may be NULL.
  */
 bool wait_test(struct runtime *runtime, const struct wait_test *test, uint64_t *seen);
 /* Runs progress until something is written into the range. */

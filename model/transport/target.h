@@ -14,8 +14,7 @@ struct request request_for_part(struct runtime *runtime, const struct transfer *
  */
 void target_serve(struct runtime *runtime, const struct request *request, uint8_t *data);
 
-/* A whole transfer with no message: to this PE, to memory that it attached, or through the kernel.
- */
+/* A whole transfer with no message: to this PE, to attached memory, or through the kernel. */
 enum direct_route {
     DIRECT_MAPPED,
     DIRECT_KERNEL

@@ -40,8 +40,7 @@ struct transport {
                   const struct cache_entry *entry, struct ledger *caller);
     void (*fence)(struct runtime *runtime, struct context *context);
 
-    /* Optional: the network card serves a message at once. Returns false to leave it to progress.
-     */
+    /* Optional: the network card serves a message at once. False leaves it to progress. */
     bool (*serve)(struct runtime *runtime, struct message *message);
     /* Optional: empties runtime->transport_inbox. */
     void (*progress)(struct runtime *runtime);

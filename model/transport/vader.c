@@ -72,8 +72,7 @@ static void set_up_box(struct runtime *runtime, struct endpoint *endpoint, int p
     runtime_mark(runtime, MARK_FASTBOX_SETUP, peer, box_size(runtime));
 }
 
-/* A small put is copied into the ring, which frees its fragment. Anything else goes as a pointer.
- */
+/* A small put is copied into the ring, which frees its fragment. The rest go as pointers. */
 static bool write_to_box(struct runtime *runtime, struct endpoint *endpoint,
                          struct message *message)
 {

@@ -1,5 +1,4 @@
-/* The checkers. They listen to a run's events and look at its threads; the model knows none of
- * them. */
+/* The checkers listen to a run's events and look at its threads. The model knows none of them. */
 #ifndef SIM_CHECK_CHECK_H
 #define SIM_CHECK_CHECK_H
 

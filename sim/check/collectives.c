@@ -1,5 +1,4 @@
-/* The members of a group must make the same collective calls, with the same arguments, in one
- * order. */
+/* A group's members must make the same collective calls, with the same arguments, in one order. */
 #include "model/machine.h"
 #include "sim/check/check.h"
 #include "sim/check/words.h"

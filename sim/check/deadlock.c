@@ -1,5 +1,4 @@
-/* The report on a run that can no longer move, or never stops: what each thread waits for, and why.
- */
+/* The report on a run that cannot move, or never stops: what each thread waits for, and why. */
 #include "model/arithmetic.h"
 #include "model/mkey/protocol.h"
 #include "model/shmem/collective.h"

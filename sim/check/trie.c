@@ -80,8 +80,7 @@ struct trie *trie_raise(struct host *host, struct trie *trie, uint32_t component
     return trie;
 }
 
-/* A new reference to the join. If that equals one of the two, it is that one, so sharing is kept.
- */
+/* A new reference to the join. If that equals one of the two it is that one, to keep sharing. */
 static struct trie *join(struct host *host, struct trie *a, struct trie *b, int shift)
 {
     if (!a || !b || a == b)

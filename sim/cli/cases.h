@@ -7,9 +7,8 @@
 
 struct suite {
     struct string_list overrides;
-    struct string_list
-        conditions;       /* "KEY=VALUE": what a case's own settings must be, for it to run */
-    const char *key_path; /* or NULL */
+    struct string_list conditions; /* "KEY=VALUE": the settings that a case must have, to run */
+    const char *key_path;          /* or NULL */
     enum engine_kind engine;
     uint64_t max_schedules;
     bool update;

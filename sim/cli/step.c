@@ -1,5 +1,4 @@
-/* `pgasim step`: the user is the chooser. Going back runs the job again, up to the earlier point.
- */
+/* `pgasim step`: the user is the chooser. Going back runs the job again, up to that point. */
 #include "sim/cli/load.h"
 #include "sim/cli/report.h"
 #include "sim/cli/stepper.h"

@@ -1,5 +1,4 @@
-/* A PE's view of memory: its regions, what it has attached, and reading and writing through them.
- */
+/* A PE's view of memory: its regions, what it has attached, and reading and writing them. */
 #include "model/arithmetic.h"
 #include "sim/core/world.h"
 #include "traces/support/text.h"

@@ -5,8 +5,8 @@
 struct waiter {
     struct waiter *next;
     struct task *task;
-    uint64_t before,
-        missing; /* on a ledger: the tickets that it waits for, and how many are open */
+    uint64_t before;  /* on a ledger: it waits for the tickets below this */
+    uint64_t missing; /* how many of those are open */
 };
 
 /* A waiter leaves the queue before its frame ends. Inlined, gcc would take it for dangling. */
@@ -89,8 +89,7 @@ static void *locker(struct host *host)
     return host->world->handler ? (void *)host : host->world->acting;
 }
 
-/* While a thread holds one of the runtime's mutexes it does not yield, since a handler cannot wait.
- */
+/* A thread does not yield while it holds a mutex of the runtime, since a handler cannot wait. */
 static void count_held(struct host *host, const struct mutex *mutex, int change)
 {
     if (mutex->holder != host && mutex->name >> 56 != STATE_PROGRAM)

@@ -91,8 +91,8 @@ void task_sleep(struct task *task, uint64_t until_ns, enum wait_reason reason)
     task->wait = (struct wait){.reason = reason, .peer = NONE, .segment = NONE};
     tell_wait(task, EVENT_WAIT_BEGIN);
     if (world->chooser) {
-        world->now_ns =
-            until_ns; /* a chooser can already delay any thread for as long as it likes */
+        /* A chooser can already delay any thread for as long as it likes. */
+        world->now_ns = until_ns;
     } else {
         plan_turn(task, until_ns, false);
         give_way(task, false);
@@ -109,8 +109,7 @@ void host_yield(struct host *host)
             task_sleep(task, host->busy_until_ns, WAIT_COST);
         return;
     }
-    /* No PE can get through start-up before all have begun it, so who begins first does not matter.
-     */
+    /* No PE gets through start-up before all have begun it, so who is first does not matter. */
     if (task->step_count == 1 && world->step.silent && task->call_depth > 0)
         return;
     /* A step that has done nothing yet may as well go on, unless messages are now let in. */

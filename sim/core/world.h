@@ -1,5 +1,5 @@
 /*
- * The state of one run, shared by the files of sim/core, sim/net and sim/check. Programs see only
+ * The state of one run, shared by sim/core, sim/net, sim/check and sim/explore. Programs see only
  * thread.h, the model only host.h, and commands only run.h.
  */
 #ifndef SIM_CORE_WORLD_H

@@ -37,8 +37,7 @@ struct crew {
 bool crew_open(struct crew *crew, int size, struct problem *problem);
 void crew_close(struct crew *crew);
 
-/* Call it once a run. It is false for a while after a fork, which costs about as much as 20 runs.
- */
+/* Call it once a run. It is false for a while after a fork, which costs about 20 runs. */
 bool crew_has_idle(struct crew *crew);
 /* True in the new worker. If none can be started, the caller just goes on alone. */
 bool crew_fork(struct crew *crew);

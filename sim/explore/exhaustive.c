@@ -111,8 +111,7 @@ static _Noreturn void fail_unrepeatable(struct world *world)
                 "searched; does it depend on files, addresses or the real time?");
 }
 
-/* Decides about each new message and timer. Returns false with a choice if that is to be made now.
- */
+/* Decides about each new message and timer. False, with a choice, if that is to be made now. */
 static bool place_faults(struct exhaustive *search, struct world *world, struct action **options,
                          size_t count, struct choice *choice)
 {

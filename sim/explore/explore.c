@@ -123,8 +123,7 @@ static void join_crew(struct search *search, struct problem *problem)
         harvest_merge(&search->harvest, report->bytes, problem);
 }
 
-/* The findings then are those of the schedule that the token names, and the allowed ones of others.
- */
+/* The findings are then those of the token's schedule, and the allowed ones of others. */
 static void shrink_failure(struct search *search, struct problem *problem)
 {
     struct harvest *harvest = &search->harvest;

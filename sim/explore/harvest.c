@@ -97,8 +97,9 @@ void harvest_gap(struct harvest *harvest, enum explore_gap gap)
         harvest->result->gap = gap;
 }
 
-/* ---- Reports: a header, the picks, each outcome after its count, each finding before its message
- * ---- */
+/* ---- Reports ---- */
+
+/* A header, the picks, each outcome after its count, and each finding before its message. */
 
 struct report_header {
     enum explore_gap gap;

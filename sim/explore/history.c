@@ -41,8 +41,7 @@ static void put_after(struct history *history, struct past_step *step, size_t ea
         step->last_before = (int64_t)earlier;
 }
 
-/* The starters are the later steps that needed nothing from `earlier` on. The newest comes first.
- */
+/* The starters are the later steps that needed nothing from `earlier` on, newest first. */
 static void report_race(struct history *history, size_t earlier, race_handler *on_race,
                         void *context)
 {

@@ -70,8 +70,7 @@ static void maybe_demote(struct sampler *sampler, const struct action *action)
             sampler->demoted[sampler->demoted_count++] = identity_of(sampler, action);
 }
 
-/* On average a run spends its whole allowance of faults, but no more than on half of its targets.
- */
+/* On average a run spends its whole allowance of faults, but on at most half of its targets. */
 static enum move draw_fault(struct sampler *sampler, struct action *action)
 {
     uint64_t allowed = sampler->options->faults;

@@ -16,8 +16,7 @@ struct shard {
     int index, count; /* a count below 2 means the whole search */
 
     /* Of the run that is about to be made. */
-    size_t common_depth; /* the nodes above this are the same in every shard; 0 if only this one
-                            makes it */
+    size_t common_depth; /* all shards share the nodes above this; 0 if no other makes the run */
     bool owns_run;
 };
 

@@ -59,8 +59,7 @@ static struct choice shrinker_choose(struct chooser *chooser, struct world *worl
     return choice;
 }
 
-/* Runs the wishes but for those from `start` to `end`, and says whether the failure is still there.
- */
+/* Runs the wishes but for those from `start` to `end`. True if the failure is still there. */
 static bool fails_without(struct shrinker *shrinker, const struct schedule *wishes, size_t start,
                           size_t end)
 {

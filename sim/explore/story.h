@@ -19,8 +19,7 @@ struct story {
     bool has_detail;
 };
 
-/* Adds a row for each statement that runs, and each message or fault that a user would care about.
- */
+/* Adds a row for each statement that runs, and each message or fault that matters to a user. */
 struct listener story_listener(struct story *story);
 /* What follows starts a row of its own. */
 void story_break(struct story *story);

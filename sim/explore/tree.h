@@ -1,5 +1,4 @@
-/* The part of the search tree that is still needed: the path to the current run, and its side
- * branches. */
+/* What is still needed of the search tree: the path to the current run, and its side branches. */
 #ifndef SIM_EXPLORE_TREE_H
 #define SIM_EXPLORE_TREE_H
 
@@ -47,8 +46,10 @@ struct tree {
 
 /* A node with no branches, at the end of the path. Pointers to other nodes become invalid. */
 struct node *tree_push(struct tree *tree, enum node_kind kind, size_t steps_before);
-/* Puts the last node's branches to sleep that slept, or were tried, before a step that they commute
- * with. */
+/*
+ * Puts the last node's branches to sleep that slept, or were tried, before a step that they commute
+ * with.
+ */
 void tree_inherit_sleep(struct tree *tree);
 /* Keeps what the step of a node's current branch touched. */
 void tree_remember(struct tree *tree, size_t index, const struct step *step);
@@ -60,8 +61,7 @@ void node_want_another(struct node *node, bool common);
 
 /* Goes back to the deepest wanted branch, a common one first. False if there is none. */
 bool tree_backtrack(struct tree *tree);
-/* If a worker is idle, forks, and leaves the child with only the shallowest wanted branch and
- * above. */
+/* If a worker is idle, forks. The child keeps only the shallowest wanted branch and above. */
 void tree_share(struct tree *tree, struct crew *crew);
 void tree_free(struct tree *tree);
 

@@ -123,8 +123,7 @@ uint64_t guest_disguise(const struct guest *guest, uint64_t word)
         return word;
     if (!guest_is_foreign(guest, (void *)word))
         return guest_address_of(guest, (void *)word);
-    /* The room kept for malloc is so vast that ordinary numbers would often seem to point into it.
-     */
+    /* The room kept for malloc is so vast that plain numbers would often seem to point into it. */
     const struct native *native = guest->native;
     uint64_t offset = word - (uintptr_t)native->malloc_heaps,
              each_bytes = native->malloc_heap_bytes;

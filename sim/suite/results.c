@@ -67,8 +67,7 @@ void results_add_junit(struct text *xml, const struct test_case *tests, size_t c
     text_add(xml, "  </testsuite>\n</testsuites>\n");
 }
 
-/* Students choose the names of their files, and a spreadsheet would run one that starts with "=".
- */
+/* Students name their own files, and a spreadsheet would run a name that starts with "=". */
 static void add_spreadsheet_field(struct text *csv, const char *string)
 {
     struct text field = {0};

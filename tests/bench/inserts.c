@@ -1,5 +1,4 @@
-/* inserts FILE ROWS: bare SQLite inserts of nine columns, 50 rows to a statement, with no journal.
- */
+/* inserts FILE ROWS: bare SQLite inserts of nine columns, 50 rows a statement, with no journal. */
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
-/* The parts of the host that have nothing to do where there is one thread, no clock and no search.
- */
+/* The parts of the host that are idle where there is one thread, no clock and no search. */
 #include "model/host.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"

@@ -1,5 +1,7 @@
-/* The race check's clocks, against plain vectors; and their size when knowledge passes along a
- * chain. */
+/*
+ * The race check's clocks, against plain vectors; and their size when knowledge passes along a
+ * chain.
+ */
 #include "sim/check/clock.h"
 #include "sim/core/world.h"
 #include "tests/support/harness.h"
@@ -54,8 +56,7 @@ static void random_clocks_know_what_vectors_would(void **state)
     arena_destroy(&world.arena);
 }
 
-/* A vector each would need 2,048^2 / 2 entries of 8 bytes for each of 3 components: 48 MiB, twice.
- */
+/* A vector each would need 2,048^2 / 2 entries of 8 bytes for 3 components: 48 MiB, twice. */
 static void a_chain_of_pes_takes_far_less_than_their_square(void **state)
 {
     (void)state;

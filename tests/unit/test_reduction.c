@@ -120,8 +120,10 @@ static int compare_strings(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Which of two racing lines, or of several stuck PEs, a finding is filed under depends on the
- * order. */
+/*
+ * Which of two racing lines, or of several stuck PEs, a finding is filed under depends on the
+ * order.
+ */
 static const char *summarize(const struct explore_result *result)
 {
     const char *summary = "";
@@ -170,8 +172,10 @@ static bool has_all_lines(const char *whole, const char *part)
     return true;
 }
 
-/* Where trying every order is too much, a sample must at least show nothing new. Returns which it
- * was. */
+/*
+ * Where trying every order is too much, a sample must at least show nothing new. Returns which it
+ * was.
+ */
 static bool compare_searches(const struct generator *generator)
 {
     const char *source = text_string(&generator->source);

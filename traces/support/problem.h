@@ -19,8 +19,7 @@ struct problem {
     char message[2048];
 };
 
-/* Records the problem, unless there already is one. Returns false, for `return problem_set(...)`.
- */
+/* Records the problem, unless there is one. Returns false, for `return problem_set(...)`. */
 __attribute__((format(printf, 3, 4))) bool problem_set(struct problem *problem, enum status status,
                                                        const char *format, ...);
 

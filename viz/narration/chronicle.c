@@ -23,8 +23,7 @@ static const char *keep(struct chronicle *chronicle, const char *string)
     return *string ? (*ARRAY_PUSH(chronicle->strings) = alloc_string(string)) : "";
 }
 
-/* Messages and keys tell the usual path. What they leave untold is a step in place, or a failure.
- */
+/* Messages and keys tell the usual path. They leave untold a step in place, and a failure. */
 #define DETOURS                                                         \
     "(SELECT t.*, action FROM window_transitions AS t CROSS JOIN rules" \
     " USING (machine, from_state, event, to_state)"                     \

@@ -4,8 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* In these sentences %p is the PE, %q its peer, %n the amount, %s that as a size, %m the message.
- */
+/* Below, %p is the PE, %q its peer, %n the amount, %s that as a size, and %m the message. */
 struct template
 {
     const char *kind, *words;

@@ -1,5 +1,4 @@
-/* Fills the slots of player.html with the styles, the scripts, the run's tables and its pictures.
- */
+/* Fills the slots of player.html with styles, scripts, and the run's tables and pictures. */
 #include "viz/player/player.h"
 
 #include "traces/support/embedded.h"
@@ -16,8 +15,7 @@
 
 enum {
     MAX_ROWS = 15000, /* of each table: about that many messages */
-    /* The page holds one part of the timeline at a time, so a long run is as quick as a short one.
-     */
+    /* The page holds one part of the timeline at a time, so that a long run stays quick. */
     EVENTS_PER_PART = 400
 };
 

@@ -101,8 +101,7 @@ static void find_cycles(struct survey *survey)
     describe_cycle(survey);
 }
 
-/* Of many PEs, those that crashed, then those that wait for more than a barrier, and their peers.
- */
+/* Of many PEs: those that crashed, then those waiting for more than a barrier, and their peers. */
 static void choose_pes(struct survey *survey)
 {
     const struct selection *selection = &survey->selection;

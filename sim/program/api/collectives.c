@@ -240,8 +240,7 @@ __attribute__((noinline)) static int reduce(struct caller caller, const struct m
         alltoall(CALLER, ACTIVE_SET, OPERANDS(nelems, BITS / 8), dst, sst);                     \
     }
 
-/* Integers add and multiply as unsigned numbers, which wrap where signed ones would be undefined.
- */
+/* Integers add and multiply as unsigned numbers, which wrap where signed ones are undefined. */
 /* clang-format off */
 #define WRAPPING(a) _Generic(a, float: a, double: a, long double: a, float _Complex: a, \
                              double _Complex: a, default: (uint64_t)a)

@@ -167,8 +167,7 @@ static void add_instrumentation(struct build *build)
     /* The compiler must call the string functions that we watch, and not expand them in place. */
     for (const struct binding *function = string_bindings; function->name; function++)
         add(build, "-fno-builtin-%s", function->name);
-    /* An uninitialized local would hold what the simulator left there, which differs between runs.
-     */
+    /* An uninitialized local would hold what the simulator left there, which varies by run. */
     if (build->gcc_version >= 12 || build->clang_version >= 16)
         add(build, "-ftrivial-auto-var-init=zero");
 }

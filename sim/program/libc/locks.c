@@ -72,8 +72,10 @@ static void tell_waiters(struct visit visit)
     host_broadcast(visit.strand->thread->host, &visit.it->changed);
 }
 
-/* Waits for something to change, or with a deadline for a part of the time left. False if it is
- * past. */
+/*
+ * Waits for something to change, or with a deadline for a part of the time left. False if it is
+ * past.
+ */
 static bool wait_for_change(struct visit visit, uint64_t deadline_ns, uint64_t *waited_ns)
 {
     enum {

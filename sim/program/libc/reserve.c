@@ -1,5 +1,7 @@
-/* The address space behind each PE's malloc. It is opened as the heap grows, and costs nothing
- * unused. */
+/*
+ * The address space behind each PE's malloc. It is opened as the heap grows, and costs nothing
+ * unused.
+ */
 #include "model/arithmetic.h"
 #include "sim/program/guest.h"
 

@@ -45,8 +45,7 @@ static uint64_t perform(const void *pc, void *word, uint64_t size_bytes, enum op
     struct thread *thread = strand->thread;
     const struct mapping *mapping = guest_mapping_of(guest, word);
     uint64_t address = guest_address_of(guest, word), name = lock_name_of(guest, word);
-    /* They race with OpenSHMEM's atomics but not with each other, which only a lone thread shows.
-     */
+    /* They race with OpenSHMEM's atomics, not with each other, which only a lone thread shows. */
     if (guest->strands.count == 1 && mapping && mapping->owner == guest->pe)
         thread_access(thread, address, size_bytes, operation == LOAD ? ACCESS_LOAD : ACCESS_STORE);
     else

@@ -57,8 +57,10 @@ enum {
 
 /* False if the table is full, or the access crosses a block. There is one table for all strands. */
 bool merge_add(const void *pc, uintptr_t start, uint64_t size_bytes, enum access_kind kind);
-/* Empties the table into strand->access.runs, as few accesses in an order that the host cannot
- * sway. */
+/*
+ * Empties the table into strand->access.runs, as few accesses in an order that the host cannot
+ * sway.
+ */
 void merge_take(struct strand *strand);
 void merge_discard(void);
 
