@@ -12,8 +12,6 @@ struct window {
     int64_t from_ns, to_ns;
 };
 
-#define WHOLE_RUN ((struct window){0, INT64_MAX})
-
 /*
  * Makes the views window_ops, window_messages, window_waits, window_keys, window_transitions,
  * window_stores, window_marks, window_faults, window_notes, window_output, window_observations and

@@ -83,11 +83,6 @@ enum address_kind memheap_classify(const struct memheap *memheap, uint64_t addre
 /* The number of the first static segment. */
 int memheap_first_static(const struct memheap *memheap);
 
-static inline bool memheap_is_symmetric(const struct memheap *memheap, uint64_t address)
-{
-    return memheap_classify(memheap, address) != ADDRESS_INVALID;
-}
-
 /* ---- Allocation (blocks.c) ---- */
 
 struct allocation {

@@ -7,7 +7,6 @@
 #include "sim/net/network.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
     MOST_ROWS = 12,

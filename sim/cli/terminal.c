@@ -43,13 +43,14 @@ static bool takes_escapes(FILE *stream)
     return is_terminal(stream) && !(type && strcmp(type, "dumb") == 0);
 }
 
-bool terminal_has_colour(FILE *stream)
+static bool has_colour(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
     return takes_escapes(stream) && !(refusal && *refusal);
 }
 
-int terminal_columns(FILE *stream)
+/* 0 if it is not a terminal. */
+static int columns_of(FILE *stream)
 {
     struct winsize size;
     if (!is_terminal(stream))
@@ -81,7 +82,7 @@ void terminal_print(FILE *stream, enum style style, const char *format, ...)
     progress_clear();
     if (stream == stderr)
         check_output(fflush(stdout)); /* keeps the order when both go to one file */
-    bool styled = style != STYLE_PLAIN && terminal_has_colour(stream);
+    bool styled = style != STYLE_PLAIN && has_colour(stream);
     if (styled)
         fprintf(stream, "\033[%sm", codes[style]);
     write_printable(stream, text_string(&text));
@@ -116,7 +117,7 @@ void progress_show(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    int columns = terminal_columns(stderr);
+    int columns = columns_of(stderr);
     if (columns > 0 && (size_t)columns <= sizeof line)
         line[columns - 1] = '\0'; /* a line that wrapped could not be erased */
     fputs("\r", stderr);

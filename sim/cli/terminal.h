@@ -16,11 +16,6 @@ enum style {
     STYLE_BAD
 };
 
-/* Whether it is a terminal that takes colour, and NO_COLOR is not set. */
-bool terminal_has_colour(FILE *stream);
-/* 0 if it is not a terminal. */
-int terminal_columns(FILE *stream);
-
 /* For people. Whatever the arguments hold is made printable; the style needs colour. */
 __attribute__((format(printf, 3, 4))) void terminal_print(FILE *stream, enum style style,
                                                           const char *format, ...);

@@ -20,7 +20,6 @@ struct listener {
     uint64_t kinds; /* EVENT_BIT of each kind that it wants */
 };
 #define EVENT_BIT(kind) ((uint64_t)1 << (kind))
-#define ALL_EVENTS (EVENT_BIT(EVENT_KIND_COUNT) - 1)
 
 struct run_options {
     struct chooser *chooser; /* NULL: things happen in the order of their times */

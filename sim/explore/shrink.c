@@ -6,8 +6,6 @@
  */
 #include "sim/explore/shrink.h"
 
-#include <stdlib.h>
-
 /* A bound on the effort, in steps over all runs, and on how far ahead a wish is looked for. */
 enum {
     MOST_STEPS = 4000000,

@@ -1,8 +1,6 @@
 /* The life of a message: made, sent, perhaps harmed, delivered, handled. */
 #include "sim/net/network.h"
 
-#include "model/arithmetic.h"
-
 static struct envelope *envelope_of(const struct message *message)
 {
     return CONTAINER_OF(message, struct envelope, message);

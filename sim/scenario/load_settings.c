@@ -4,7 +4,6 @@
 #include "model/arithmetic.h"
 #include "model/transport/transport.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -5,7 +5,6 @@
  * An iteration is stalled if the loop's condition saw the same values as the time before. That does
  * not prove the loop endless, so it is not stopped; but its iterations come to cost many steps.
  */
-#include "model/arithmetic.h"
 #include "sim/scenario/interpreter.h"
 
 enum {

@@ -2,8 +2,6 @@
 #include "model/mkey/hardened_wire.h"
 #include "tests/model/mock_host.h"
 
-#include <string.h>
-
 static bool reads_as_block(const uint8_t *bytes, size_t size_bytes, struct key_block *block)
 {
     struct wire_reader reader = {.bytes = bytes, .size_bytes = size_bytes};

@@ -4,7 +4,6 @@
 #include "traces/support/process.h"
 #include "traces/support/quote.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

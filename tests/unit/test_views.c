@@ -2,7 +2,6 @@
 #include "tests/support/pictures.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const char *const views[] = {"timeline", "states", "memory", "traffic", "waits"};
 enum {

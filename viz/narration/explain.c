@@ -4,7 +4,6 @@
 #include "viz/names.h"
 #include "viz/narration/summary.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

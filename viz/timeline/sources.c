@@ -1,6 +1,5 @@
 #include "viz/timeline/sources.h"
 
-#include "model/machine.h"
 #include "viz/names.h"
 
 #include <ctype.h>
