@@ -83,11 +83,6 @@ static double png_dpi(const struct text *dot)
                 sqrt(MAX_PNG_PIXELS / (width_inches * height_inches)));
 }
 
-static bool starts_with(const char *string, const char *prefix)
-{
-    return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
 /*
  * Graphviz gives each shape its node's name as a comment and a tooltip, which mean nothing to a
  * reader. It also uses a colour that SVG 1.1 lacks, and that slide programs paint black.
@@ -97,7 +92,7 @@ static void add_tidy_svg(struct text *picture, char *svg)
     static const char transparent[] = "=\"transparent\"";
     for (char *line; svg && *svg;) {
         line = strsep(&svg, "\n");
-        if (starts_with(line, "<title>") || starts_with(line, "<!-- n"))
+        if (string_starts_with(line, "<title>") || string_starts_with(line, "<!-- n"))
             continue;
         for (char *found; (found = strstr(line, transparent)); line = found + strlen(transparent)) {
             text_add_bytes(picture, line, (size_t)(found - line));

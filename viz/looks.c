@@ -45,7 +45,7 @@ enum look look_of_message(const char *kind)
                     {"get", LOOK_GET},          {"atomic", LOOK_ATOMIC},
                     {"local", LOOK_LOCAL_COPY}};
     for (size_t i = 0; i < COUNT_OF(families); i++)
-        if (strncmp(kind, families[i].prefix, strlen(families[i].prefix)) == 0)
+        if (string_starts_with(kind, families[i].prefix))
             return families[i].look;
     return LOOK_COLLECTIVE;
 }

@@ -156,7 +156,7 @@ static const char *atomic_operation(const char *detail)
     const char *modern = strstr(detail, "_atomic_");
     if (modern)
         return modern + strlen("_atomic_");
-    return strncmp(detail, "shmem_", strlen("shmem_")) == 0 ? strrchr(detail, '_') + 1 : detail;
+    return string_starts_with(detail, "shmem_") ? strrchr(detail, '_') + 1 : detail;
 }
 
 void name_call(struct text *text, struct trace *trace, int64_t op)

@@ -52,7 +52,7 @@ static bool read_range(const char **rest, long *first, long *last)
     if (!read_pe(rest, first))
         return false;
     *last = *first;
-    size_t dash = strncmp(*rest, "..", 2) == 0 ? 2 : **rest == '-';
+    size_t dash = string_starts_with(*rest, "..") ? 2 : **rest == '-';
     *rest += dash;
     return dash == 0 || (read_pe(rest, last) && *first <= *last);
 }

@@ -1,5 +1,7 @@
 #include "sim/check/words.h"
 
+#include "traces/support/file.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -22,23 +24,16 @@ const char *words_message(enum message_kind kind)
 
 void words_site(struct text *text, const struct job *job, site_t site)
 {
-    const struct source *source = job_source_of(job, site);
-    if (SITE_FILE(site) > 0 && source) {
-        const char *slash = strrchr(source->path, '/');
-        text_format(text, "%s ", slash ? slash + 1 : source->path);
-    }
+    if (SITE_FILE(site) > 0)
+        text_format(text, "%s ", path_name(job_source_of(job, site)->path));
     text_format(text, "line %d", SITE_LINE(site));
 }
 
 void words_source(struct text *text, const struct job *job, site_t site)
 {
-    const struct source *source = job_source_of(job, site);
-    const char *line = source && site ? source->text : NULL;
-    for (int number = 1; line && number < SITE_LINE(site); number++)
-        if ((line = strchr(line, '\n')))
-            line++;
-    if (!line)
+    if (!site)
         return;
+    const char *line = string_find_line(job_source_of(job, site)->text, SITE_LINE(site));
     line += strspn(line, " \t");
     size_t length = strcspn(line, "\r\n");
     const char *comment = memmem(line, length, " #", 2);
@@ -47,9 +42,7 @@ void words_source(struct text *text, const struct job *job, site_t site)
     while (length > 0 && line[length - 1] == ' ')
         length--;
 
-    size_t shown = length > LONGEST_QUOTE_BYTES ? LONGEST_QUOTE_BYTES - 3 : length;
-    while (shown < length && shown > 0 && (line[shown] & 0xC0) == 0x80)
-        shown--; /* not within a character */
+    size_t shown = length > LONGEST_QUOTE_BYTES ? utf8_cut(line, LONGEST_QUOTE_BYTES - 3) : length;
     text_add_bytes(text, line, shown);
     if (shown < length)
         text_add(text, "...");

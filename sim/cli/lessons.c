@@ -46,8 +46,8 @@ static lesson_list list_lessons(void)
     lesson_list lessons = {0};
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
         for (const struct shelf *shelf = shelves; shelf->folder; shelf++) {
-            if (strncmp(file->path, shelf->folder, strlen(shelf->folder)) != 0 ||
-                strncmp(file->text, shelf->opening, strlen(shelf->opening)) != 0)
+            if (!string_starts_with(file->path, shelf->folder) ||
+                !string_starts_with(file->text, shelf->opening))
                 continue;
             char *rest;
             struct lesson lesson = {.file = file, .shelf = shelf};

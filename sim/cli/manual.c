@@ -4,8 +4,6 @@
 #include "sim/core/settings_table.h"
 #include "traces/query.h"
 
-#include <string.h>
-
 /* ---- The man page ---- */
 
 static void print_roff(const char *text, const char *new_line)
@@ -108,7 +106,7 @@ static void print_value_case(const struct command *command, const struct command
             putchar(*next == '|' ? ' ' : *next);
         puts("' ;;");
     } else {
-        puts(strncmp(option->value, "KEY=", 4) == 0 ? ") offers=$settings ;;" : ") ;;");
+        puts(string_starts_with(option->value, "KEY=") ? ") offers=$settings ;;" : ") ;;");
     }
 }
 

@@ -18,18 +18,13 @@ enum {
 
 static void print_source_line(const struct source *source, int line)
 {
-    const char *start = source->text;
-    for (int passed = 1; start && passed < line; passed++) {
-        start = strchr(start, '\n');
-        start = start ? start + 1 : NULL;
-    }
-    size_t length = start ? strcspn(start, "\r\n") : 0;
+    const char *start = string_find_line(source->text, line);
+    size_t length = strcspn(start, "\r\n");
     if (length == 0)
         return;
     bool is_clipped = length > MAX_SOURCE_BYTES;
     if (is_clipped)
-        for (length = MAX_SOURCE_BYTES; length > 0 && (start[length] & 0xC0) == 0x80;)
-            length--;
+        length = utf8_cut(start, MAX_SOURCE_BYTES);
     terminal_print(stderr, STYLE_DIM, "%5d | ", line);
     terminal_print(stderr, STYLE_PLAIN, "%.*s%s\n", (int)length, start, is_clipped ? "..." : "");
 }

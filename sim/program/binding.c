@@ -53,7 +53,7 @@ static uintptr_t find_routine(const char *name)
                                          "_my_pe", "_num_pes", "start_pes"};
     name += name[0] == 'p';
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+        if (string_starts_with(name, starts[i]))
             return (uintptr_t)dlsym(RTLD_DEFAULT, name);
     return 0;
 }

@@ -27,14 +27,6 @@ void native_add_site(const struct native *native, struct text *text, site_t site
         text_format(text, "line %d", SITE_LINE(site));
 }
 
-static const char *find_line(const char *text, int number)
-{
-    for (; text && number > 1; number--)
-        if ((text = strchr(text, '\n')))
-            text++;
-    return text ? text : "";
-}
-
 static bool is_in_name(char character)
 {
     return isalnum((unsigned char)character) || character == '_';
@@ -72,10 +64,10 @@ const char *native_name_block(struct native *native, site_t site)
             return native->block_names.items[i].name;
 
     struct text name = {0};
-    if (site)
-        add_assigned_name(&name,
-                          find_line(native->texts.items[SITE_FILE(site) - native->first_source],
-                                    SITE_LINE(site)));
+    if (site) {
+        const char *source = native->texts.items[SITE_FILE(site) - native->first_source];
+        add_assigned_name(&name, string_find_line(source, SITE_LINE(site)));
+    }
     if (name.length == 0)
         text_format(&name, "block_of_line_%d", SITE_LINE(site));
     *ARRAY_PUSH(native->block_names) = (struct block_name){site, name.bytes};

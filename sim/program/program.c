@@ -105,7 +105,7 @@ static void destroy(struct program *program)
 
 /* ---- Loading ---- */
 
-static bool starts_with(const char *path, const char *start)
+static bool file_starts_with(const char *path, const char *start)
 {
     char bytes[sizeof LINKED_FILE_START] = "";
     struct stat status;
@@ -120,8 +120,8 @@ static bool starts_with(const char *path, const char *start)
 
 bool program_recognizes(const char *path)
 {
-    return path_is_compiler_input(path) || starts_with(path, LINKED_FILE_START) ||
-           starts_with(path, ELFMAG);
+    return path_is_compiler_input(path) || file_starts_with(path, LINKED_FILE_START) ||
+           file_starts_with(path, ELFMAG);
 }
 
 static bool read_linked(const char *path, struct text *object, struct problem *problem)
@@ -166,14 +166,14 @@ static bool obtain_object(const struct program_request *request, struct text *ob
                           struct problem *problem)
 {
     const char *path = request->files[0];
-    if (starts_with(path, LINKED_FILE_START))
+    if (file_starts_with(path, LINKED_FILE_START))
         return request->file_count + request->option_count == 1
                    ? read_linked(path, object, problem)
                    : problem_set(problem, STATUS_BAD_INPUT,
                                  "'%s' is already built, so it takes no further files or compiler "
                                  "options; its own arguments go after --",
                                  path);
-    if (!path_is_compiler_input(path) && starts_with(path, ELFMAG))
+    if (!path_is_compiler_input(path) && file_starts_with(path, ELFMAG))
         return problem_set(problem, STATUS_BAD_INPUT,
                            "'%s' was not built for pgasim: build it with `pgasim cc`", path);
     return build(request, object, problem);

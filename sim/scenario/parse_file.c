@@ -242,7 +242,7 @@ static bool check_is_text(const struct script *script, const char *text, size_t 
     struct span span = {(uint32_t)strlen(script->text), 0, 1};
     for (const char *at = script->text; *at; at++)
         span.line += *at == '\n';
-    if (strncmp(script->text, "SQLite format", strlen("SQLite format")) == 0)
+    if (string_starts_with(script->text, "SQLite format"))
         return script_error(
             script, span, problem,
             "this is a database, not a scenario; a trace is for viz, explain and query");

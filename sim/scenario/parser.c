@@ -2,7 +2,6 @@
 #include "sim/scenario/parser.h"
 
 #include <stdio.h>
-#include <string.h>
 
 void parser_fail_why(struct parser *parser, struct span span)
 {
@@ -36,7 +35,7 @@ static const char *hint_for(const char *at)
         {"..", "; a range can stand only in put, get, for and pe"},
     };
     for (size_t i = 0; i < COUNT_OF(hints); i++)
-        if (strncmp(at, hints[i][0], strlen(hints[i][0])) == 0)
+        if (string_starts_with(at, hints[i][0]))
             return hints[i][1];
     return "";
 }

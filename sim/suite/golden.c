@@ -35,7 +35,7 @@ static void next_line(struct position *position)
 
 static bool is_between_sections(struct position position)
 {
-    return !*position.rest || strncmp(position.rest, SECTION_MARK, strlen(SECTION_MARK)) == 0;
+    return !*position.rest || string_starts_with(position.rest, SECTION_MARK);
 }
 
 /* The line after a section's heading. */

@@ -1,4 +1,4 @@
-/* The helpers of traces/support/: quoting, whole-file writes and child processes. */
+/* The helpers of traces/support/: text, quoting, whole-file writes and child processes. */
 #include "tests/support/harness.h"
 #include "traces/support/file.h"
 #include "traces/support/process.h"
@@ -109,11 +109,23 @@ static void a_missing_program_is_the_environments_fault(void **state)
     assert_contains(problem.message, "install it");
 }
 
+static void lines_are_found_and_text_is_cut_between_characters(void **state)
+{
+    (void)state;
+    assert_string_equal(string_find_line("a\nb\r\nc", 1), "a\nb\r\nc");
+    assert_string_equal(string_find_line("a\nb\r\nc", 3), "c");
+    assert_string_equal(string_find_line("a\nb\r\nc", 4), "");
+    assert_string_equal(string_find_line(NULL, 1), "");
+    assert_int_equal(utf8_cut("a€b", 3), 1);
+    assert_int_equal(utf8_cut("a€b", 4), 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(text_stays_text_in_json_csv_and_xml),
         FOLDER_TEST(a_shell_reads_back_the_word_that_was_quoted),
+        FOLDER_TEST(lines_are_found_and_text_is_cut_between_characters),
         FOLDER_TEST(paths_have_names_and_endings),
         FOLDER_TEST(a_draft_takes_the_name_only_when_published),
         FOLDER_TEST(writing_keeps_links_and_permissions),

@@ -1,5 +1,7 @@
 #include "traces/support/suggest.h"
 
+#include "model/arithmetic.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,11 +26,6 @@ bool spelling_matches(const char *typed, size_t length, const char *word)
             return false;
     }
     return word[length] == '\0';
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 /* How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`. */

@@ -3,7 +3,6 @@
 #include "traces/support/alloc.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +48,26 @@ void text_format(struct text *text, const char *format, ...)
     va_start(arguments, format);
     text_vformat(text, format, arguments);
     va_end(arguments);
+}
+
+bool string_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+const char *string_find_line(const char *string, int number)
+{
+    for (; string && number > 1; number--)
+        if ((string = strchr(string, '\n')))
+            string++;
+    return string ? string : "";
+}
+
+size_t utf8_cut(const char *string, size_t length)
+{
+    while (length > 0 && (string[length] & 0xC0) == 0x80)
+        length--;
+    return length;
 }
 
 size_t utf8_decode(const char *string, uint32_t *code_point)

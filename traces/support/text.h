@@ -3,6 +3,7 @@
 #define TRACES_SUPPORT_TEXT_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -32,8 +33,14 @@ const char *text_string(const struct text *text);
 void text_clear(struct text *text);
 void text_free(struct text *text);
 
+bool string_starts_with(const char *string, const char *prefix);
+/* Where a line starts, counting from 1. It is "" past the last line, or if `string` is NULL. */
+const char *string_find_line(const char *string, int number);
+
 /* The length of the well-formed UTF-8 character that starts `string`, or 0 if there is none. */
 size_t utf8_decode(const char *string, uint32_t *code_point);
+/* The greatest length, up to this one, at which a longer string can be cut between characters. */
+size_t utf8_cut(const char *string, size_t length);
 
 /* A few words returned by value, for use as format_time(t).text inside one expression. */
 struct phrase {

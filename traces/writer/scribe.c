@@ -1,6 +1,7 @@
 /* One function per kind of event. Cells are listed in the order of schema.sql's columns. */
 #include "traces/writer/scribe.h"
 
+#include "model/arithmetic.h"
 #include "traces/writer/objects.h"
 #include "traces/writer/protocol.h"
 #include "traces/writer/spans.h"
@@ -235,7 +236,7 @@ static void hear_store(struct scribe *scribe, const struct event *event)
 {
     const uint8_t *bytes = event->store.bytes;
     uint64_t size_bytes = event->store.size_bytes;
-    uint64_t kept_bytes = size_bytes < STORE_SHOWN_BYTES ? size_bytes : STORE_SHOWN_BYTES;
+    uint64_t kept_bytes = smaller(size_bytes, STORE_SHOWN_BYTES);
     ADD_INSTANT(scribe, TABLE_STORES, cell_integer(event->store.owner),
                 event->store.plain ? cell_null() : op_of(event), cell_index(event->store.segment),
                 cell_integer(event->store.offset), cell_integer(size_bytes),

@@ -42,7 +42,7 @@ void tell_call_begin(struct teller *teller, const struct call_row *call)
     say(teller, " calls ");
     say_call(teller, call);
     say(teller, " (");
-    if (strncmp(call->detail, "shmem", strlen("shmem")) == 0)
+    if (string_starts_with(call->detail, "shmem"))
         say(teller, "%s, ", call->detail);
     if (call->line > 0)
         say(teller, "line %" PRId64 ", ", call->line);

@@ -44,7 +44,7 @@ static size_t number_of(pattern_list *patterns, const char *pattern)
 /* Graphviz's comments, and its names for nodes, mean nothing to a reader. */
 static bool is_needed(const char *line)
 {
-    return strncmp(line, "<!-- ", 5) != 0 && strncmp(line, "<title>", 7) != 0;
+    return !string_starts_with(line, "<!-- ") && !string_starts_with(line, "<title>");
 }
 
 void player_add_picture(struct text *json, const struct text *dot, struct problem *problem)

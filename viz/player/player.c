@@ -33,7 +33,7 @@ static void add_script(struct text *html)
         for (const char *line = embedded_find(modules[i])->text; *line;) {
             size_t length = strcspn(line, "\n");
             length += line[length] == '\n';
-            if (strncmp(line, "import ", strlen("import ")) != 0)
+            if (!string_starts_with(line, "import "))
                 text_add_bytes(html, line, length);
             line += length;
         }

@@ -43,7 +43,7 @@ static uint64_t duration_ns(const struct item *item, enum phase last)
 
 static void add_message_name(struct text *words, const char *kind)
 {
-    bool is_wire_type = strncmp(kind, "rkey", 4) == 0;
+    bool is_wire_type = string_starts_with(kind, "rkey");
     for (; *kind; kind++)
         text_format(words, "%c",
                     is_wire_type ? toupper((unsigned char)*kind) : (*kind == '_' ? ' ' : *kind));

@@ -139,8 +139,7 @@ static bool make_folder(struct build *build)
     }
     build->folder = path.bytes;
     for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (strncmp(file->path, HEADER_FOLDER, strlen(HEADER_FOLDER)) == 0 &&
-            !write_header(build, file))
+        if (string_starts_with(file->path, HEADER_FOLDER) && !write_header(build, file))
             return false;
     return true;
 }

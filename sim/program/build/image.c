@@ -113,7 +113,7 @@ static void read_symbols(struct image *image, const struct elf *elf)
             in_startup_file = strcmp(name, "crtstuff.c") == 0;
         else if (type == STT_FUNC && symbol->st_shndx != SHN_UNDEF && strcmp(name, "main") == 0)
             image->main_offset = symbol->st_value;
-        else if (type == STT_OBJECT && symbol->st_size > 0 && strncmp(name, "__", 2) != 0 &&
+        else if (type == STT_OBJECT && symbol->st_size > 0 && !string_starts_with(name, "__") &&
                  span_holds(image->statics, symbol->st_value) &&
                  !(in_startup_file && ELF64_ST_BIND(symbol->st_info) == STB_LOCAL))
             *ARRAY_PUSH(image->variables) =

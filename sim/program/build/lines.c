@@ -198,8 +198,8 @@ static int number_file(struct unit *unit, const struct entry *entry)
     size_t number = 0;
     while (number < lines->files.count && strcmp(lines->files.items[number].path, file.path) != 0)
         number++;
-    bool foreign = strncmp(file.path, "/usr/include/", strlen("/usr/include/")) == 0 ||
-                   strncmp(file.path, "/usr/lib/", strlen("/usr/lib/")) == 0 ||
+    bool foreign = string_starts_with(file.path, "/usr/include/") ||
+                   string_starts_with(file.path, "/usr/lib/") ||
                    (size_t)unit->first_file + number >= MAX_SITE_FILES;
     if (!foreign && number == lines->files.count) {
         *ARRAY_PUSH(lines->files) = file;
