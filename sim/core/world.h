@@ -191,7 +191,7 @@ void task_sleep(struct task *task, uint64_t until_ns, enum wait_reason reason);
 /* The thread on whose behalf the model is running, which must not be a handler. */
 struct task *host_task(const struct host *host);
 
-/* ---- events.c ---- */
+/* ---- events.c and tally.c ---- */
 
 void world_listen(struct world *world, struct listener listener);
 struct origin host_origin(const struct host *host);
@@ -213,7 +213,7 @@ static inline bool world_wants(const struct world *world, enum event_kind kind)
     return world->audiences[kind] != 0;
 }
 
-/* ---- memory.c and watch.c ---- */
+/* ---- memory.c, access.c and watch.c ---- */
 
 /* Like host_locate, but a private address is a place too, of region NONE. */
 bool host_locate_any(struct host *host, uint64_t address, uint64_t size_bytes, struct place *place);

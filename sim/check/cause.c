@@ -1,0 +1,94 @@
+#include "sim/check/cause.h"
+
+#include "sim/check/words.h"
+#include "sim/net/network.h"
+
+static bool explains(const struct loss *loss, const struct task *task)
+{
+    bool to_it = loss->dst == task->thread.pe;
+    bool from_it = loss->src == task->thread.pe;
+    bool is_request =
+        loss->kind == MESSAGE_PUT || loss->kind == MESSAGE_GET || loss->kind == MESSAGE_ATOMIC;
+    bool is_transfer = loss->kind >= MESSAGE_PUT;
+    switch (task->wait.reason) {
+    case WAIT_KEY:
+    case WAIT_REPLY:
+        return loss->op == task->op && is_transfer == (task->wait.reason == WAIT_REPLY);
+    case WAIT_COLLECTIVE:
+        return to_it && loss->src == task->wait.peer && !is_transfer && loss->kind >= MESSAGE_MODEX;
+    case WAIT_QUIET:
+    case WAIT_FRAGMENT:
+    case WAIT_SLOT:
+        return is_transfer && (is_request ? from_it : to_it);
+    default:
+        return to_it && is_request && loss->kind != MESSAGE_GET;
+    }
+}
+
+static void describe_loss(struct text *text, const struct loss *loss, const struct task *task)
+{
+    if (loss->prompt.exists && loss->op == task->op && loss->dst == task->thread.pe) {
+        text_add(text, "its ");
+        text_add(text, words_message(loss->prompt.kind));
+        text_format(text, " arrived at %s, but the ", format_time(loss->prompt.arrived_ns).text);
+        text_add(text, words_message(loss->kind));
+    } else {
+        text_add(text, loss->src == task->thread.pe ? "its " : "the ");
+        text_add(text, words_message(loss->kind));
+        bool own = loss->src == task->thread.pe;
+        text_format(text, " %s PE %d", own ? "to" : "from", own ? loss->dst : loss->src);
+    }
+    if (loss->fault_line == NONE)
+        text_add(text, " was lost, as that PE had crashed");
+    else if (loss->fault_line > 0)
+        text_format(text, " was dropped (fault, line %d)", loss->fault_line);
+    else
+        text_add(text, " was dropped");
+}
+
+/* A message that has arrived, but that its target does not handle. */
+static const struct message *find_unhandled(const struct world *world, const struct task *task)
+{
+    int pe = task->wait.reason == WAIT_KEY || task->wait.reason == WAIT_REPLY ? task->wait.peer
+                                                                              : task->thread.pe;
+    const struct runtime *runtime = &world->hosts[pe].runtime;
+    const struct message *message =
+        task->wait.reason == WAIT_KEY ? runtime->oob.inbox.first : runtime->transport_inbox.first;
+    while (message && pe != task->thread.pe && message->src != task->thread.pe)
+        message = message->next;
+    return message;
+}
+
+static void describe_unhandled(struct text *text, const struct world *world,
+                               const struct message *message)
+{
+    const struct host *target = &world->hosts[message->dst];
+    bool is_cancelled = message->channel == CHANNEL_OOB && target->runtime.oob.posted == 0;
+    if (!target->crashed && target->listening_tasks > 0 && !is_cancelled)
+        return; /* the run was stopped just before it would have been handled */
+    text_format(text, "PE %d's ", message->src);
+    text_add(text, words_message(message->kind));
+    text_format(text, " has arrived, but PE %d ", message->dst);
+    if (target->crashed)
+        text_add(text, "has crashed");
+    else
+        text_add(text, target->listening_tasks > 0 ? "has cancelled its receives"
+                                                   : "runs no progress, so it is never handled");
+}
+
+bool cause_describe(struct text *text, const struct task *task)
+{
+    const struct world *world = task->thread.world;
+    if (task->state != TASK_BLOCKED || task->thread.host->crashed)
+        return task->thread.host->crashed;
+    for (const struct loss *loss = world->losses; loss; loss = loss->next) {
+        if (explains(loss, task)) {
+            describe_loss(text, loss, task);
+            return true;
+        }
+    }
+    const struct message *message = find_unhandled(world, task);
+    if (message)
+        describe_unhandled(text, world, message);
+    return false;
+}

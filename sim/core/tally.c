@@ -1,0 +1,42 @@
+/* The world's own listener. It counts keys for the report, and notes when buffers are lent. */
+#include "sim/core/world.h"
+
+/* What a cached key takes besides its bytes: a base, and a length or an id. */
+enum {
+    KEY_OVERHEAD_BYTES = 16
+};
+
+/* Contexts beyond the last bit share it, and so it is never cleared. */
+static uint64_t context_bit(int number)
+{
+    return (uint64_t)1 << (number < 63 ? number : 63);
+}
+
+static void tally(void *context, const struct event *event)
+{
+    struct world *world = context;
+    struct host *host = &world->hosts[event->pe];
+    switch (event->kind) {
+    case EVENT_LOOKUP:
+        world->result.key_hits += event->lookup.outcome == LOOKUP_HIT;
+        world->result.key_misses += event->lookup.outcome >= LOOKUP_MISS;
+        break;
+    case EVENT_KEY:
+        if (event->key.what == KEY_UNPACK || event->key.what == KEY_COMPUTED)
+            world->result.key_cache_bytes += KEY_OVERHEAD_BYTES + event->key.size_bytes;
+        break;
+    case EVENT_TRANSFER:
+        if (event->transfer->nonblocking && event->transfer->local.address >= PRIVATE_BASE)
+            host->lent_contexts |= context_bit(event->transfer->context->number);
+        break;
+    default:
+        host->lent_contexts &= ~context_bit(event->order.context) | context_bit(63);
+    }
+}
+
+void world_tally(struct world *world)
+{
+    world_listen(world, (struct listener){tally, world,
+                                          EVENT_BIT(EVENT_LOOKUP) | EVENT_BIT(EVENT_KEY) |
+                                              EVENT_BIT(EVENT_TRANSFER) | EVENT_BIT(EVENT_QUIET)});
+}
