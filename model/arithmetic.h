@@ -6,6 +6,11 @@
 #include <stdint.h>
 #include <string.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* -1, 0 or 1, as qsort wants it, for numbers of any one type. */
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
 static inline uint64_t smaller(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

@@ -203,7 +203,6 @@ enum shared_state {
     STATE_HEAP,
     STATE_LOCK_NODES,
     STATE_GROUP,
-    STATE_TEAMS,
     STATE_THREADS,
     STATE_PROGRAM /* for whatever runs on the model */
 };

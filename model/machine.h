@@ -5,6 +5,8 @@
 #ifndef MODEL_MACHINE_H
 #define MODEL_MACHINE_H
 
+#include "model/arithmetic.h"
+
 #include <stddef.h>
 
 struct runtime;
@@ -23,8 +25,6 @@ struct machine {
     const struct rule *rules;
     size_t rule_count;
 };
-
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* One instance of a machine, and the key that it is about. */
 struct instance {

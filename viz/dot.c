@@ -1,6 +1,6 @@
 #include "viz/dot.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "traces/support/file.h"
 #include "traces/support/process.h"
 

@@ -1,6 +1,6 @@
 #include "viz/looks.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "viz/names.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "traces/support/file.h"
 
 #include <inttypes.h>

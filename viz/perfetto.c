@@ -5,7 +5,7 @@
  */
 #include "viz/perfetto.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "traces/support/file.h"
 #include "traces/support/quote.h"
 #include "viz/names.h"

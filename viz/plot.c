@@ -1,5 +1,6 @@
 #include "viz/plot.h"
 
+#include "model/arithmetic.h"
 #include "viz/canvas/legend.h"
 #include "viz/canvas/scale.h"
 
@@ -172,7 +173,7 @@ static int compare_x(const void *first, const void *second)
 {
     const struct point *a = first;
     const struct point *b = second;
-    return (a->x > b->x) - (a->x < b->x);
+    return ORDER_OF(a->x, b->x);
 }
 
 static void draw_curve(const struct chart *chart, struct x_axis axis, size_t series)

@@ -1,7 +1,7 @@
 #include "viz/selection.h"
 
+#include "model/arithmetic.h"
 #include "model/event.h"
-#include "model/machine.h"
 #include "traces/support/suggest.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 /* A group's members must make the same collective calls, with the same arguments, in one order. */
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "sim/check/check.h"
 #include "sim/check/words.h"
 

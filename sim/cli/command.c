@@ -1,7 +1,7 @@
 /* The table of commands, and running one. */
 #include "sim/cli/command.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "sim/cli/help.h"
 #include "traces/support/file.h"
 #include "traces/support/suggest.h"

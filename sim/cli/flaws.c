@@ -1,6 +1,6 @@
 /* `pgasim flaws` */
+#include "model/arithmetic.h"
 #include "model/flaw.h"
-#include "model/machine.h"
 #include "sim/cli/command.h"
 #include "sim/cli/terminal.h"
 

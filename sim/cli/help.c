@@ -1,7 +1,7 @@
 /* `pgasim help` and --help. */
 #include "sim/cli/help.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "sim/cli/terminal.h"
 #include "sim/core/settings_table.h"
 

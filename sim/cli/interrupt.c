@@ -1,7 +1,7 @@
 /* A thread of its own waits for the signals, as the others may be deep in a simulation. */
 #include "sim/cli/interrupt.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 
 #include <stdbool.h>
 #include <uv.h>

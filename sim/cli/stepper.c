@@ -1,7 +1,7 @@
 /* The commands of `pgasim step`. */
 #include "sim/cli/stepper.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "sim/cli/terminal.h"
 #include "traces/support/file.h"
 #include "traces/support/suggest.h"

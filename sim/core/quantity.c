@@ -1,7 +1,7 @@
 /* Reading and writing numbers with units. All of it is exact: there is no floating point. */
 #include "sim/core/quantity.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "traces/support/suggest.h"
 
 #include <ctype.h>

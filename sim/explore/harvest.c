@@ -1,5 +1,7 @@
 #include "sim/explore/harvest.h"
 
+#include "model/arithmetic.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,8 +23,7 @@ static int compare_outcomes(const struct outcome *a, const struct outcome *b)
         if (left->value != right->value)
             return left->value < right->value ? -1 : 1;
     }
-    return (a->observations.count > b->observations.count) -
-           (a->observations.count < b->observations.count);
+    return ORDER_OF(a->observations.count, b->observations.count);
 }
 
 /* Keeps the outcome sorted. A name that is observed again has its last value. */

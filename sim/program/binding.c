@@ -1,5 +1,6 @@
 #include "sim/program/binding.h"
 
+#include "model/arithmetic.h"
 #include "sim/program/guest.h"
 #include "sim/program/processor.h"
 
@@ -37,7 +38,7 @@ static const struct {
 
 static const struct binding *find_function(const char *name, bool *counted)
 {
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct binding *binding = tables[i].table; binding->name; binding++)
             if (strcmp(binding->name, name) == 0) {
                 *counted = tables[i].counted;
@@ -52,7 +53,7 @@ static uintptr_t find_routine(const char *name)
     static const char *const starts[] = {"shmem",  "shmalloc", "shrealloc", "shfree",
                                          "_my_pe", "_num_pes", "start_pes"};
     name += name[0] == 'p';
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (string_starts_with(name, starts[i]))
             return (uintptr_t)dlsym(RTLD_DEFAULT, name);
     return 0;
@@ -69,7 +70,7 @@ uintptr_t binding_resolve(const struct import *import, struct guest *guest, uint
     uintptr_t routine = find_routine(import->name);
     if (routine)
         return routine;
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (strcmp(variables[i].name, import->name) == 0)
             return (uintptr_t)guest + variables[i].offset + import->addend;
 

@@ -1,5 +1,6 @@
 #include "sim/program/processor.h"
 
+#include "model/arithmetic.h"
 #include "model/table.h"
 
 #include <unwind.h>
@@ -28,7 +29,7 @@ uint64_t processor_hash_registers(struct _Unwind_Context *frame)
 {
     static const int kept[] = {3, 6, 12, 13, 14, 15}; /* DWARF's numbers for rbx, rbp, r12-r15 */
     uint64_t hash = 0;
-    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
         hash = mix_bits(hash + _Unwind_GetGR(frame, kept[i]));
     return hash;
 }

@@ -1,6 +1,6 @@
 #include "sim/scenario/lexer.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #ifndef SIM_SCENARIO_PARSER_H
 #define SIM_SCENARIO_PARSER_H
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "sim/scenario/lexer.h"
 
 #include <setjmp.h>

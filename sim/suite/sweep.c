@@ -1,6 +1,6 @@
 #include "sim/suite/sweep.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "viz/plot.h"
 
 #include <math.h>

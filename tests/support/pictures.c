@@ -1,5 +1,6 @@
 #include "tests/support/pictures.h"
 
+#include "model/arithmetic.h"
 #include "traces/support/alloc.h"
 #include "traces/support/text.h"
 
@@ -64,7 +65,7 @@ static const char *read_character(const char *xml, struct text *text)
     static const char *const entities[][2] = {{"&amp;", "&"},   {"&lt;", "<"},  {"&gt;", ">"},
                                               {"&quot;", "\""}, {"&#39;", "'"}, {"&#45;", "-"},
                                               {"&#160;", " "},  {"&#10;", "\n"}};
-    for (size_t i = 0; i < sizeof entities / sizeof *entities; i++)
+    for (size_t i = 0; i < COUNT_OF(entities); i++)
         if (strncmp(xml, entities[i][0], strlen(entities[i][0])) == 0) {
             text_add(text, entities[i][1]);
             return xml + strlen(entities[i][0]);

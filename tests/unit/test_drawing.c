@@ -1,4 +1,5 @@
 /* What pictures are made with: wrapping, scales, plots and the search for cycles. */
+#include "model/arithmetic.h"
 #include "tests/support/pictures.h"
 
 #include "model/table.h"
@@ -81,7 +82,7 @@ static void plots_name_their_axes_and_series(void **state)
     const char *const expected[] = {
         plot.title, "eager", "lazy", "pes (log scale)", "\nTime\n", "4 us", "Key bytes (log scale)",
         "\n1 KiB\n"};
-    for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_contains(shown, expected[i]);
 
     plot.x_values = NULL;

@@ -1,4 +1,5 @@
 /* What `explain` says, checked against times and addresses that follow from the settings. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
 #include <inttypes.h>
@@ -59,7 +60,7 @@ static void tells_the_exchange_in_order(void **state)
         "prints: PE 0 read 101",
         "Shut-down",
         "1 hit, 1 miss"};
-    for (size_t i = 0; i < sizeof phrases / sizeof *phrases; i++) {
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
         assert_contains(story, phrases[i]);
         story = strstr(story, phrases[i]);
     }
@@ -233,7 +234,7 @@ static void survives_nonsense_in_a_trace(void **state)
     const char *const values[] = {"NULL", "9223372036854775807", "-9223372036854775807"};
     RUN_LESSON("first-key");
     SHELL("cp test.db whole.db");
-    for (size_t i = 0; i < 3 * sizeof columns / sizeof *columns; i++) {
+    for (size_t i = 0; i < 3 * COUNT_OF(columns); i++) {
         SHELL("cp whole.db test.db");
         alter_trace(formatted("UPDATE %s = %s", columns[i / 3], values[i % 3]));
         int status = PGASIM("explain", "test.db").status;

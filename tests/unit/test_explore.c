@@ -1,4 +1,5 @@
 /* `explore`, `step` and `--replay`, through the program. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
 #include <string.h>
@@ -102,7 +103,7 @@ static void a_wrong_token_is_an_error(void **state)
     static const char *const tokens[] = {
         "",          "nonsense",    "s1-", "s1-3t", "s1-99999999999999999999t0000",
         "s1-0tzzzz", "s1-5000tzzzz"};
-    for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++) {
+    for (size_t i = 0; i < COUNT_OF(tokens); i++) {
         struct ran ran = PGASIM("run", "o.scn", formatted("--replay=%s", tokens[i]));
         assert_status(ran, 2);
         assert_contains(ran.err, "replay");

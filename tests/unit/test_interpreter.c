@@ -1,7 +1,6 @@
 /* What statements and expressions do, what their misuse is found as, and which loops poll. */
+#include "model/arithmetic.h"
 #include "tests/support/simulation.h"
-
-#include "model/machine.h"
 
 #include <inttypes.h>
 

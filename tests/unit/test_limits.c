@@ -1,4 +1,5 @@
 /* Past a limit, its own or the machine's, pgasim stops soon, names it and spoils nothing. */
+#include "model/arithmetic.h"
 #include "sim/core/sanitizer.h"
 #include "tests/support/simulation.h"
 
@@ -16,7 +17,7 @@ static void an_endless_loop_leaves_a_trace_of_modest_size(void **state)
         "while x[me] == 0 { atomic add n@0, 1; quiet }",
     };
     /* Each PE has 1,000 free iterations; then 200,000 steps buy 1,000 more between them. */
-    for (size_t i = 0; i < sizeof loops / sizeof *loops; i++) {
+    for (size_t i = 0; i < COUNT_OF(loops); i++) {
         struct ran ran =
             RUN_SCENARIO(formatted("heap x[2]; heap n; max-steps 200000\nall { %s }", loops[i]));
         assert_status(ran, 1);

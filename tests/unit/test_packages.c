@@ -1,4 +1,5 @@
 /* sim/setup/packages.sh, on a pretended system whose PATH holds nothing real that could install. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
 /* It lacks only Graphviz. `manager` and sudo log their calls; an install makes `dot` appear. */
@@ -41,7 +42,7 @@ static void otherwise_the_command_is_only_printed(void **state)
         {"dnf", "", "install", "sudo dnf install graphviz\n"},
         {"other", "", "install", "equivalent of: apt-get install graphviz\n"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct ran ran = run_on_system(cases[i].manager, 0, cases[i].settings, cases[i].mode);
         assert_status(ran, 1);
         assert_contains(ran.err, cases[i].advice);

@@ -1,8 +1,7 @@
 /* Reading scenarios: what is tolerated, what errors say, the limits, variants and keys. */
+#include "model/arithmetic.h"
 #include "sim/scenario/script.h"
 #include "tests/support/simulation.h"
-
-#include "model/machine.h"
 
 #include <string.h>
 

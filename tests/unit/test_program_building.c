@@ -1,4 +1,5 @@
 /* Building C programs, with `run` and with `cc`, and what reaches them from outside. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
 #include <string.h>
@@ -125,7 +126,7 @@ static void refusals_name_their_cause(void **state)
         {"empty.c", "int x;", "has no main function"},
         {"foreign", "\177ELF", "build it with `pgasim cc`"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_file(cases[i][0], cases[i][1]);
         struct ran ran = PGASIM("run", cases[i][0]);
         assert_status(ran, 2);

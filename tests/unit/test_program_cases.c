@@ -1,4 +1,5 @@
 /* C programs: the self-checking ones in tests/programs/, and the cases described in its cases.h. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
 #include <stdio.h>
@@ -23,7 +24,7 @@ static void run_on_many_pes(const char *name)
         "--pes 3 --set transport=vader --set allocator=buddy",
     };
     build(name);
-    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
         struct ran ran = SHELL(formatted(
             "\"$0\" run program --no-trace --engine fibers --set jitter=3us --seed %zu %s", i + 1,
             runs[i]));

@@ -1,4 +1,5 @@
 /* `pgasim query`, `diff` and `sweep`. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 #include "traces/query.h"
 
@@ -42,7 +43,7 @@ static void no_query_changes_or_makes_a_file(void **state)
                                            "VACUUM INTO 'copy.db'",
                                            "CREATE TEMP TABLE t (x)",
                                            "SELECT 1; DELETE FROM ops"};
-    for (size_t i = 0; i < sizeof attempts / sizeof *attempts; i++)
+    for (size_t i = 0; i < COUNT_OF(attempts); i++)
         assert_status(PGASIM("query", "test.db", attempts[i]), 2);
     assert_string_equal(SHELL("ls -A; cksum test.db").out, before);
     assert_status(PGASIM("query", "test.db", "SELECT 1; -- a comment"), 0);
@@ -150,7 +151,7 @@ static void a_sweep_reports_findings_and_rejects_bad_values_at_once(void **state
     assert_contains(ran.out, ",bad-pe\n2,");
     static const char *const bad[] = {"pes",   "pes=",     "pes=2,x",
                                       "pse=2", "pes=4..2", "seed=1..999999"};
-    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
         ran = PGASIM("sweep", "gets.scn", "--vary", bad[i]);
         assert_status(ran, 2);
         assert_string_equal(ran.out, "");

@@ -1,4 +1,5 @@
 /* `pgasim run`: the report, JSON, expectations and --watch. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
 #define FIRST_GET                                                 \
@@ -66,7 +67,7 @@ static void each_kind_of_expectation_can_hold_or_fail(void **state)
         {"sql \"SELECT 0\" == 0", "sql \"SELECT 0 FROM pes\" == 0", "more than one row"},
         {"x@0 == 100", "finding race", "no finding of kind race"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct ran ran = RUN_SCENARIO(
             formatted(FIRST_GET "expect %s\nexpect %s\n", cases[i].holds, cases[i].fails),
             "--no-trace");

@@ -1,4 +1,5 @@
 /* The helpers of traces/support/: text, quoting, whole-file writes and child processes. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 #include "traces/support/file.h"
 #include "traces/support/process.h"
@@ -32,7 +33,7 @@ static void a_shell_reads_back_the_word_that_was_quoted(void **state)
 {
     (void)state;
     static const char *const words[] = {"plain.db", "", "a b", "it's", "$HOME `x` \\ \"", "*", "~"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    for (size_t i = 0; i < COUNT_OF(words); i++)
         assert_string_equal(
             SHELL(formatted("printf '[%%s]' %s", quoted(quote_shell, words[i]))).out,
             formatted("[%s]", words[i]));

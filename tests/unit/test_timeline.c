@@ -1,4 +1,5 @@
 /* The timeline of real runs, as text and as a picture. */
+#include "model/arithmetic.h"
 #include "tests/support/pictures.h"
 
 #include "viz/dot.h"
@@ -214,7 +215,7 @@ static void labels_never_overlap(void **state)
                   " note \"%s %s %s\"; put %s@((me + 1) %% 3) = -1 }\n",
                   foreign, wide, wide + 15, foreign, wide, foreign, wide, foreign, wide + 15),
     };
-    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
         assert_in_range(RUN_SCENARIO(scenarios[i]).status, 0, 1);
         VIZ("-o", "a.dot");
         assert_true(assert_labels_apart("a.dot") > 8);

@@ -1,4 +1,5 @@
 /* What a trace holds. The expected values follow from the latency and the wire format. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 #include "traces/window.h"
 #include "traces/writer/batch.h"
@@ -57,7 +58,7 @@ static void fields_cover_every_key_message_without_gaps(void **state)
     (void)state;
     static const char *const settings[] = {"protocol=classic", "protocol=hardened",
                                            "transport=ikrit"};
-    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
         assert_status(RUN_SCENARIO(FIRST_GET, "--set", settings[i]), 0);
         assert_rows("SELECT count(*), sum(m.bytes = length(payload) AND m.bytes ="
                     " (SELECT sum(f.bytes) FROM message_fields f WHERE message = id) AND m.bytes ="
@@ -121,7 +122,7 @@ static void no_row_is_lost_and_ids_rise_with_time(void **state)
                 "get|3000\nput|3000");
     static const char *const tables[][2] = {
         {"ops", "start_ns"}, {"messages", "sent_ns"}, {"waits", "start_ns"}, {"stores", "time_ns"}};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const char *table = tables[i][0], *time = tables[i][1];
         assert_rows(formatted("SELECT count(*) = max(id) FROM %s", table), "1");
         assert_rows(formatted("SELECT count(*) FROM %s a JOIN %s b ON b.id = a.id + 1"

@@ -1,4 +1,5 @@
 /* Nothing that happens to a run may damage a file, or leave a partial trace that looks whole. */
+#include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
 #include <unistd.h>
@@ -32,7 +33,7 @@ static void only_a_trace_or_an_empty_file_is_replaced(void **state)
                         "printf XXXX | dd of=foreign.db bs=1 seek=68 conv=notrunc"),
                   0);
     static const char *const targets[] = {"test.scn", "folder", "pipe", "foreign.db"};
-    for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
         struct ran ran = PGASIM("run", "test.scn", "-o", targets[i]);
         assert_status(ran, 2);
         assert_contains(ran.err, "not a pgasim trace");
@@ -138,11 +139,11 @@ static void every_reader_explains_a_bad_file(void **state)
         {"new.db", "newer"},
         {"bad.db", "damaged"},
     };
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
         const char *path = files[i][0];
         const struct ran runs[] = {PGASIM("query", path, "ops"), PGASIM("viz", path),
                                    PGASIM("explain", path), PGASIM("diff", "test.db", path)};
-        for (size_t j = 0; j < sizeof runs / sizeof *runs; j++) {
+        for (size_t j = 0; j < COUNT_OF(runs); j++) {
             assert_status(runs[j], 2);
             assert_contains(runs[j].err, formatted("'%s'", path));
             assert_contains(runs[j].err, files[i][1]);

@@ -1,7 +1,6 @@
 /* Data arrives intact, on every transport and under every setting that should not matter. */
+#include "model/arithmetic.h"
 #include "tests/support/simulation.h"
-
-#include "model/machine.h"
 
 #include <inttypes.h>
 #include <stdio.h>

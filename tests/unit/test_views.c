@@ -1,11 +1,12 @@
 /* The views other than the timeline, the Perfetto export, and the viz command itself. */
+#include "model/arithmetic.h"
 #include "tests/support/pictures.h"
 
 #include <inttypes.h>
 
 static const char *const views[] = {"timeline", "states", "memory", "traffic", "waits"};
 enum {
-    VIEW_COUNT = sizeof views / sizeof *views
+    VIEW_COUNT = COUNT_OF(views)
 };
 
 static const char one_get[] = "exchange on-demand\nlayout random\nheap pad[3]\nheap data[4]\n"
@@ -191,7 +192,7 @@ static void bad_options_are_named(void **state)
         {"--view waits -o a.json", "no .json form"},
     };
     assert_status(RUN_SCENARIO(one_get), 0);
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct ran ran = SHELL(formatted("\"$0\" viz test.db %s", cases[i][0]));
         assert_status(ran, 2);
         assert_contains(ran.err, cases[i][1]);

@@ -1,5 +1,7 @@
 #include "traces/writer/objects.h"
 
+#include "model/arithmetic.h"
+
 #include <search.h>
 #include <stdlib.h>
 
@@ -19,7 +21,7 @@ static int compare_places(const void *left, const void *right)
     const struct place *a = left, *b = right;
     if (a->segment != b->segment)
         return a->segment - b->segment;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return ORDER_OF(a->offset, b->offset);
 }
 
 static struct place *place_of(struct objects *objects, const struct event *event)

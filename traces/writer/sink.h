@@ -5,6 +5,7 @@
 #ifndef TRACES_WRITER_SINK_H
 #define TRACES_WRITER_SINK_H
 
+#include "model/arithmetic.h"
 #include "traces/support/problem.h"
 #include "traces/writer/batch.h"
 
@@ -15,10 +16,10 @@ struct sink *sink_open(const char *path, const char *name, uint64_t max_bytes,
                        struct problem *problem);
 
 void sink_add(struct sink *sink, enum trace_table table, const struct cell *row, size_t columns);
-#define SINK_ADD(sink, table, ...)                                  \
-    do {                                                            \
-        const struct cell added[] = {__VA_ARGS__};                  \
-        sink_add(sink, table, added, sizeof added / sizeof *added); \
+#define SINK_ADD(sink, table, ...)                     \
+    do {                                               \
+        const struct cell added[] = {__VA_ARGS__};     \
+        sink_add(sink, table, added, COUNT_OF(added)); \
     } while (0)
 
 /* Once a write has failed, further rows are dropped. */

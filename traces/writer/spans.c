@@ -1,5 +1,7 @@
 #include "traces/writer/spans.h"
 
+#include "model/arithmetic.h"
+
 #include <stdlib.h>
 
 enum {
@@ -61,7 +63,7 @@ struct cell *spans_begin(struct spans *spans)
 static int compare_id(const void *id, const void *span)
 {
     uint64_t wanted = *(const uint64_t *)id, found = ((const struct long_span *)span)->id;
-    return (wanted > found) - (wanted < found);
+    return ORDER_OF(wanted, found);
 }
 
 static struct long_span *find_long_span(const struct spans *spans, uint64_t id)

@@ -1,5 +1,6 @@
 #include "viz/narration/chronicle.h"
 
+#include "model/arithmetic.h"
 #include "traces/support/text.h"
 
 #include <inttypes.h>
@@ -93,7 +94,7 @@ DEFINE_LOADER(findings, finding_row, FINDING_COLUMNS)
 static int compare_ids(const void *one, const void *other)
 {
     int64_t a = *(const int64_t *)one, b = *(const int64_t *)other;
-    return (a > b) - (a < b);
+    return ORDER_OF(a, b);
 }
 
 #define FIND_ROW(array, id)                                                                 \

@@ -1,5 +1,7 @@
 #include "viz/narration/split.h"
 
+#include "model/arithmetic.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +69,7 @@ static spans find_held_spans(const struct chronicle *chronicle, const struct cal
 static int compare_spans(const void *one, const void *other)
 {
     const struct span *a = one, *b = other;
-    return (a->from_ns > b->from_ns) - (a->from_ns < b->from_ns);
+    return ORDER_OF(a->from_ns, b->from_ns);
 }
 
 /* How much of `whole` at least one of the spans covers. */

@@ -1,6 +1,7 @@
 /* Fills the slots of player.html with styles, scripts, and the run's tables and pictures. */
 #include "viz/player/player.h"
 
+#include "model/arithmetic.h"
 #include "traces/support/embedded.h"
 #include "traces/support/quote.h"
 #include "viz/names.h"
@@ -29,7 +30,7 @@ static const char *const modules[] = {
 /* The modules become one, which so needs no imports. Each import is one line. */
 static void add_script(struct text *html)
 {
-    for (size_t i = 0; i < sizeof modules / sizeof *modules; i++) {
+    for (size_t i = 0; i < COUNT_OF(modules); i++) {
         for (const char *line = embedded_find(modules[i])->text; *line;) {
             size_t length = strcspn(line, "\n");
             length += line[length] == '\n';

@@ -1,5 +1,6 @@
 #include "viz/player/tables.h"
 
+#include "model/arithmetic.h"
 #include "traces/support/quote.h"
 #include "viz/names.h"
 
@@ -144,7 +145,7 @@ void player_add_tables(struct text *json, const struct narration *narration)
     text_format(json, ",\"is_cut\":%s,\n\"steps\":",
                 narration->chronicle.last_seq == INT64_MAX ? "false" : "true");
     add_steps(json, narration);
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
         text_format(json, ",\n\"%s\":", tables[i].name);
         add_table(json, TRACE_SELECT(trace, tables[i].sql, last_seq, selection->folds_start,
                                      selection->folds_end, selection->window.from_ns));

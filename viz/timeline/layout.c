@@ -1,5 +1,7 @@
 #include "viz/timeline/layout.h"
 
+#include "model/arithmetic.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -293,7 +295,7 @@ static int compare_times(const void *first, const void *second)
 {
     int64_t a = *(const int64_t *)first;
     int64_t b = *(const int64_t *)second;
-    return (a > b) - (a < b);
+    return ORDER_OF(a, b);
 }
 
 /* The time that gets the usual gap: the median flight of a message, or else the median step. */

@@ -1,6 +1,6 @@
 #include "viz/timeline/shapes.h"
 
-#include "model/machine.h"
+#include "model/arithmetic.h"
 #include "viz/timeline/sources.h"
 
 #include <math.h>

@@ -4,6 +4,7 @@
  */
 #include "sim/program/build/lines.h"
 
+#include "model/arithmetic.h"
 #include "traces/support/text.h"
 
 #include <stdlib.h>
@@ -326,7 +327,7 @@ static int compare_rows(const void *one, const void *other)
     const struct line_row *a = one, *b = other;
     if (a->offset != b->offset)
         return a->offset < b->offset ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    return ORDER_OF(a->order, b->order);
 }
 
 void lines_read(struct lines *lines, const struct elf *elf, int first_file)

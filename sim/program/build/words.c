@@ -4,6 +4,7 @@
  */
 #include "sim/program/build/words.h"
 
+#include "model/arithmetic.h"
 #include "traces/support/file.h"
 
 #include <fnmatch.h>
@@ -51,7 +52,7 @@ static bool is_among(const char *word, const char *const *patterns)
 /* An option, or the language after -x, is matched whole; an input by its ending. */
 static const char *refusal_of(const char *word, bool is_input)
 {
-    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++)
+    for (size_t i = 0; i < COUNT_OF(refusals); i++)
         if (is_input ? is_among(path_ending(word), refusals[i].endings)
                      : is_among(word, refusals[i].options))
             return refusals[i].message;

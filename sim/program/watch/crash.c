@@ -2,6 +2,7 @@
  * A crash of the program is a finding. The signal handler notes where it happened and jumps to the
  * bottom of the strand's stack, where there is room to end the run in the ordinary way.
  */
+#include "model/arithmetic.h"
 #include "sim/program/binding.h"
 #include "sim/program/guest.h"
 
@@ -15,7 +16,7 @@ enum {
 };
 
 static const int caught[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-#define CAUGHT_COUNT (sizeof caught / sizeof *caught)
+#define CAUGHT_COUNT COUNT_OF(caught)
 static struct sigaction displaced[CAUGHT_COUNT];
 
 static _Thread_local bool runs_strands;

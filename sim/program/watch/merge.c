@@ -2,6 +2,7 @@
  * The accesses of a long computation, kept as one bit for each byte that an instruction has
  * touched. A loop over an array then costs the checkers and the trace one event.
  */
+#include "model/arithmetic.h"
 #include "sim/program/guest.h"
 
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static int compare_entries(const void *one, const void *other, void *guest)
         return (uintptr_t)a->pc < (uintptr_t)b->pc ? -1 : 1;
     uint64_t first = guest_address_of(guest, (void *)a->block);
     uint64_t second = guest_address_of(guest, (void *)b->block);
-    return (first > second) - (first < second);
+    return ORDER_OF(first, second);
 }
 
 static void add_run(struct strand *strand, struct plain_access run)
