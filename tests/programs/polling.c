@@ -235,6 +235,12 @@ CASE(counting_for_ever, "livelock", "max-steps", "--set max-steps=2000")
         continue;              /* here */
 }
 
+CASE(counting_in_memory_for_ever, "livelock", "max-steps", "--set max-steps=5000")
+{
+    for (;;)     /* here */
+        turns++; /* here */
+}
+
 CASE(meeting_for_ever, "livelock", "max-steps", "")
 {
     for (;; shmem_barrier_all()) /* here */

@@ -336,6 +336,7 @@ static bool judge_repeat(struct strand *strand, const void *pc, const struct wat
         return false;
     list_locations(strand, state->novelty + 1);
     if (state->locations.count == 0) {
+        state->clock++; /* so that this read is older than the novelty, and its count restarts */
         note_novelty(state);
         return false;
     }
