@@ -225,12 +225,11 @@ const struct command explore_command = {
     .name = "explore",
     .operands = JOB_OPERANDS,
     .summary = "search every order of thread steps and message deliveries",
-    .description = "Runs the program in every order that the ordering rules allow, whatever the "
-                   "latencies, and lists the "
-                   "outcomes of its `observe` statements. It ignores `expect` lines.\n"
-                   "It stops at the first finding that is not allowed, shrinks that schedule, "
-                   "tells it in the program's own "
-                   "lines, and saves it as a trace and as a token for `pgasim run --replay`.",
+    .description =
+        "Runs the program in every order that the ordering rules allow, whatever the latencies, "
+        "and lists the outcomes of its `observe` statements. It ignores `expect` lines.\n"
+        "It stops at the first finding that is not allowed, shrinks that schedule, tells it in the "
+        "program's own lines, and saves it as a trace and as a token for `pgasim run --replay`.",
     .examples = "pgasim explore missing-fence.scn --set races=off\n"
                 "pgasim explore shared-slot.scn --set protocol=hardened --faults 2 --jobs 2\n"
                 "pgasim explore halo.c --pes 8 --random 10000\n",

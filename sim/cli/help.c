@@ -131,9 +131,8 @@ const struct command help_command = {
     .operands = "[COMMAND|TOPIC]",
     .summary = "describe a command, or list the settings",
     .description = "Describes a command or a topic. The topic `settings` lists what a scenario and "
-                   "--set can set. "
-                   "`man` prints the man page, and `bash-completion` and `zsh-completion` print "
-                   "code for those shells.",
+                   "--set can set. `man` prints the man page, and `bash-completion` and "
+                   "`zsh-completion` print code for those shells.",
     .examples = "pgasim help settings\nsource <(pgasim help bash-completion)\n",
     .max_operands = 1,
     .run = run_help,

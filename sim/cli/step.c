@@ -155,10 +155,9 @@ const struct command step_command = {
     .operands = JOB_OPERANDS,
     .summary = "be the network: choose what happens next",
     .description = "Lists what can happen next, and lets you choose: run a PE, or deliver, drop, "
-                   "duplicate or refuse a "
-                   "message. You can look at caches and memory, go back, finish the run, and save "
-                   "a token for `pgasim run "
-                   "--replay`. Type `help` for the commands, which can also come from a pipe.",
+                   "duplicate or refuse a message. You can look at caches and memory, go back, "
+                   "finish the run, and save a token for `pgasim run --replay`. Type `help` for "
+                   "the commands, which can also come from a pipe.",
     .examples =
         "pgasim step first-key.scn\n"
         "printf 'run 1\\nrun 0\\ndrop\\nfinish\\n' | pgasim step first-key.scn -o lost.db\n",

@@ -173,9 +173,8 @@ const struct command viz_command = {
     .summary = "draw a trace, or show it as text",
     .description =
         "Shows a trace as text, or writes it in the format that OUT's ending names. SVG, PNG and "
-        "PDF "
-        "need Graphviz; DOT does not. An .html file is a player that steps through the run, and a "
-        ".json file opens in Perfetto.\n"
+        "PDF need Graphviz; DOT does not. An .html file is a player that steps through the run, "
+        "and a .json file opens in Perfetto.\n"
         "The timeline has a lifeline for each PE, with time running down. The other views show the "
         "protocol's state machines, each PE's memory with one address translated, who talks to "
         "whom, and who waits for whom.",

@@ -107,8 +107,7 @@ static _Noreturn void fail_unrepeatable(struct world *world)
 {
     world_abort(world, STATUS_BAD_INPUT,
                 "the program did something else when it was run again with the same choices, so it "
-                "cannot be "
-                "searched; does it depend on files, addresses or the real time?");
+                "cannot be searched; does it depend on files, addresses or the real time?");
 }
 
 /* Decides about each new message and timer. False, with a choice, if that is to be made now. */

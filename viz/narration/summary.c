@@ -81,8 +81,8 @@ static int64_t add_costly_lines(const struct narration *narration, struct text *
     };
     struct rows rows = select_for_pes(
         narration,
-        "SELECT line, kind, count(*), CAST(total(coalesce(end_ns, ?1) - start_ns) AS INTEGER) AS "
-        "sum,"
+        "SELECT line, kind, count(*),"
+        " CAST(total(coalesce(end_ns, ?1) - start_ns) AS INTEGER) AS sum,"
         " max(coalesce(end_ns, ?1) - start_ns), id FROM window_ops",
         "pe",
         "AND kind NOT IN ('init', 'finalize') GROUP BY file, line, kind HAVING sum > 0"

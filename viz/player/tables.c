@@ -52,15 +52,14 @@ static const struct {
     {"positions",
      "SELECT seq, end_seq, pe, thread, file, line, kind AS call, NULL AS wait, NULL AS wait_end_seq"
      " FROM window_ops WHERE seq <= ?1"
-     " UNION ALL SELECT w.seq, iif(op IS NULL, w.end_seq, ops.end_seq), w.pe, w.thread, w.file, "
-     "w.line,"
-     " kind, reason, w.end_seq FROM window_waits AS w LEFT JOIN ops ON ops.id = op WHERE w.seq <= "
-     "?1"
+     " UNION ALL SELECT w.seq, iif(op IS NULL, w.end_seq, ops.end_seq), w.pe, w.thread,"
+     " w.file, w.line, kind, reason, w.end_seq"
+     " FROM window_waits AS w LEFT JOIN ops ON ops.id = op WHERE w.seq <= ?1"
      " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL, NULL FROM"
      " (SELECT seq, pe, 0 AS thread, file, line FROM window_stores WHERE op IS NULL AND line > 0"
      " UNION ALL SELECT seq, pe, thread, file, line FROM window_notes"
-     " UNION ALL SELECT seq, pe, thread, file, line FROM window_output) WHERE seq <= ?1 ORDER BY "
-     "1"},
+     " UNION ALL SELECT seq, pe, thread, file, line FROM window_output)"
+     " WHERE seq <= ?1 ORDER BY 1"},
     {"messages", "SELECT id, kind, src, dst, hex(payload) AS payload FROM window_messages"
                  " WHERE seq <= ?1 AND payload IS NOT NULL"},
     {"fields", "SELECT message, offset, f.bytes, name, CAST(value AS TEXT) AS value, meaning"

@@ -235,8 +235,8 @@ static void add_edges(struct survey *survey)
     struct rows rows =
         TRACE_SELECT(survey->selection.trace,
                      "SELECT * FROM wait_relation WHERE ? OR (pe, peer) IN (SELECT pe, peer FROM"
-                     " (SELECT pe, peer, max(sum_ns) FROM (SELECT pe, peer, total(total_ns) AS "
-                     "sum_ns FROM wait_relation"
+                     " (SELECT pe, peer, max(sum_ns) FROM"
+                     " (SELECT pe, peer, total(total_ns) AS sum_ns FROM wait_relation"
                      " WHERE peer IS NOT NULL GROUP BY pe, peer) GROUP BY pe)) ORDER BY pe, peer",
                      shows_every_edge(survey));
     while (rows_next(&rows))
