@@ -172,13 +172,6 @@ const char *rows_text(const struct rows *rows, int column)
     return text ? (const char *)text : "";
 }
 
-const uint8_t *rows_blob(const struct rows *rows, int column, size_t *size_bytes)
-{
-    const uint8_t *bytes = sqlite3_column_blob(rows->statement, column);
-    *size_bytes = (size_t)sqlite3_column_bytes(rows->statement, column);
-    return bytes;
-}
-
 char *trace_run_text(struct trace *trace, const char *key)
 {
     struct rows rows = TRACE_SELECT(trace, "SELECT value FROM run WHERE key = ?");

@@ -63,9 +63,8 @@ void rows_close(struct rows *rows);
 bool rows_is_null(const struct rows *rows, int column);
 /* -1 for NULL, like NONE in model/event.h. */
 int64_t rows_integer(const struct rows *rows, int column);
-/* "" for NULL. This and a blob last until the next row. */
+/* "" for NULL. It lasts until the next row. */
 const char *rows_text(const struct rows *rows, int column);
-const uint8_t *rows_blob(const struct rows *rows, int column, size_t *size_bytes);
 
 /* A value of the `run` table, such as "title", for the caller to free; "" if there is none. */
 char *trace_run_text(struct trace *trace, const char *key);

@@ -83,7 +83,7 @@ void task_wait(struct task *task, struct wait why, bool ready)
     tell_wait(task, EVENT_WAIT_END);
 }
 
-void task_sleep(struct task *task, uint64_t until_ns, enum wait_reason reason)
+static void task_sleep(struct task *task, uint64_t until_ns, enum wait_reason reason)
 {
     struct world *world = task->thread.world;
     if (until_ns <= world->now_ns)

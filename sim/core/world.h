@@ -187,7 +187,6 @@ struct task *task_create(struct host *host, void (*main)(struct thread *thread),
 void task_wait(struct task *task, struct wait why, bool ready);
 /* Does nothing unless the task is blocked. */
 void task_wake(struct task *task);
-void task_sleep(struct task *task, uint64_t until_ns, enum wait_reason reason);
 /* The thread on whose behalf the model is running, which must not be a handler. */
 struct task *host_task(const struct host *host);
 

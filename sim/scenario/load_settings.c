@@ -21,7 +21,9 @@ const struct given *loader_given(const struct loader *loader, const char *name, 
     return NULL;
 }
 
-bool loader_blame(const struct loader *loader, const struct given *given, const char *format, ...)
+/* An error about a setting, at the place where it was given. */
+__attribute__((format(printf, 3, 4))) static bool
+loader_blame(const struct loader *loader, const struct given *given, const char *format, ...)
 {
     struct text why = {0};
     va_list arguments;

@@ -33,9 +33,6 @@ bool load_settings(struct loader *loader, struct string_list overrides);
 bool load_finish_settings(struct loader *loader);
 /* The last time that a setting was given for a PE, or with NONE for all; or NULL. */
 const struct given *loader_given(const struct loader *loader, const char *name, int pe);
-/* An error about a setting, at the place where it was given. */
-__attribute__((format(printf, 3, 4))) bool
-loader_blame(const struct loader *loader, const struct given *given, const char *format, ...);
 
 /* ---- load_program.c ---- */
 

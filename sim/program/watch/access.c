@@ -247,7 +247,8 @@ void access_memory(const void *pc, const void *pointer, uint64_t size_bytes, enu
         on_access(pc, pointer, size_bytes, kind);
 }
 
-void access_volatile(const void *pc, const void *pointer, uint64_t size_bytes)
+/* Like access_memory, for a volatile load, which is likely to be polling. */
+static void access_volatile(const void *pc, const void *pointer, uint64_t size_bytes)
 {
     struct strand *strand = running_strand;
     if (strand->access.private_shared || guest_mapping_of(strand->guest, pointer))

@@ -46,8 +46,6 @@ void access_free(struct access_state *state);
 
 /* The program, or the C library on its behalf, is about to do this. */
 void access_memory(const void *pc, const void *pointer, uint64_t size_bytes, enum access_kind kind);
-/* The same for a volatile load, which is likely to be polling. */
-void access_volatile(const void *pc, const void *pointer, uint64_t size_bytes);
 
 /* ---- Merging accesses (merge.c) ---- */
 
