@@ -63,7 +63,7 @@ static void describe_step(struct text *text, const struct rows *rows)
     if (!rows_is_null(rows, STEP_LINE))
         text_format(text, ", line %" PRId64, rows_integer(rows, STEP_LINE));
     text_format(text, ": %s", rows_text(rows, STEP_TEXT));
-    if (end_ns >= 0)
+    if (start_ns >= 0 && end_ns >= start_ns)
         text_format(text, ", taking %" PRId64 " ns", end_ns - start_ns);
 }
 
