@@ -332,3 +332,37 @@ CASE(threads_without_a_mutex, "race", "Nothing orders these two threads", "")
 {
     add_in_two_threads(NULL);
 }
+
+static char message[16] = "abcdefgh";
+
+CASE(printed_as_a_string, "race", "on 'message' of PE 1", "")
+{
+    if (me == 0)
+        shmem_p(&message[3], 'x', 1); /* here */
+    else
+        fprintf(stderr, "%d%% %*.1f %Lg %s %s\n", 1, 4, 2.0, 3.0L, "and", message); /* here */
+}
+
+CASE(printed_up_to_a_precision, "ok", "abc abc", "")
+{
+    if (me == 0)
+        shmem_p(&message[3], 'x', 1);
+    else
+        printf("%.3s %.*s\n", message, 3, message);
+}
+
+CASE(scanned_into, "race", "on 'data' of PE 0", "")
+{
+    if (me == 0)
+        sscanf("1 %] 2", "%*d %[]%] %ld", message, &data); /* here */
+    else
+        sink = shmem_g((char *)&data + 7, 0); /* here */
+}
+
+CASE(scanned_beside, "ok", "", "")
+{
+    if (me == 0)
+        assert(sscanf("1 x", "%hd %ld", (short *)&data, &data) == 1);
+    else
+        sink = shmem_g((char *)&data + 2, 0);
+}

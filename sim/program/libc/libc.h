@@ -6,6 +6,7 @@
 #include "traces/support/alloc.h"
 #include "traces/support/text.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -62,6 +63,15 @@ void streams_open(struct guest *guest);
 /* The process is ending: prints any unfinished line, and flushes its files. */
 void streams_finish(struct strand *strand);
 void streams_close(struct guest *guest);
+
+/* ---- printf and scanf (formats.c) ---- */
+
+/* These report the C library's loads and stores as the program's own, at `pc`. */
+void format_read_string(const void *pc, const char *string, size_t most);
+/* Leaves `arguments` unread. */
+void format_before_printing(const void *pc, const char *format, va_list arguments);
+/* `assigned` is what scanf returned. */
+void format_after_scanning(const void *pc, const char *format, va_list arguments, int assigned);
 
 /* ---- getopt (options.c) ---- */
 

@@ -231,18 +231,38 @@ static int pe_keep_buffering(void)
     return 0;
 }
 
-/* ---- Functions that use a standard stream without naming it ---- */
+/* ---- Printing and scanning ---- */
+
+static int print(const void *pc, FILE *file, const char *format, va_list arguments)
+{
+    format_before_printing(pc, format, arguments);
+    return vfprintf(file, format, arguments);
+}
 
 static int pe_vprintf(const char *format, va_list arguments)
 {
-    return vfprintf(own_streams()->output.file, format, arguments);
+    return print(CALLER_PC, own_streams()->output.file, format, arguments);
+}
+
+static int pe_vfprintf(FILE *file, const char *format, va_list arguments)
+{
+    return print(CALLER_PC, file, format, arguments);
 }
 
 static int pe_printf(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int length = pe_vprintf(format, arguments);
+    int length = print(CALLER_PC, own_streams()->output.file, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+static int pe_fprintf(FILE *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = print(CALLER_PC, file, format, arguments);
     va_end(arguments);
     return length;
 }
@@ -253,18 +273,21 @@ static int pe_printf_checked(int level, const char *format, ...)
     (void)level;
     va_list arguments;
     va_start(arguments, format);
-    int length = pe_vprintf(format, arguments);
+    int length = print(CALLER_PC, own_streams()->output.file, format, arguments);
     va_end(arguments);
     return length;
 }
 
 static int pe_puts(const char *string)
 {
-    const struct guest *guest = running_strand->guest;
-    uint64_t offset = (uintptr_t)string - (uintptr_t)guest->copy->base;
-    if (offset >= guest->native->image.writable.offset) /* a literal cannot change */
-        access_memory(CALLER_PC, string, strlen(string) + 1, ACCESS_LOAD);
+    format_read_string(CALLER_PC, string, SIZE_MAX);
     return fprintf(own_streams()->output.file, "%s\n", string);
+}
+
+static int pe_fputs(const char *string, FILE *file)
+{
+    format_read_string(CALLER_PC, string, SIZE_MAX);
+    return fputs(string, file);
 }
 
 static int pe_putchar(int character)
@@ -277,16 +300,48 @@ static int pe_getchar(void)
     return getc(own_streams()->input);
 }
 
+static int scan(const void *pc, FILE *file, const char *format, va_list arguments)
+{
+    va_list targets;
+    va_copy(targets, arguments);
+    int count = vfscanf(file, format, arguments);
+    format_after_scanning(pc, format, targets, count);
+    va_end(targets);
+    return count;
+}
+
 static int pe_vscanf(const char *format, va_list arguments)
 {
-    return vfscanf(own_streams()->input, format, arguments);
+    return scan(CALLER_PC, own_streams()->input, format, arguments);
 }
 
 static int pe_scanf(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int count = pe_vscanf(format, arguments);
+    int count = scan(CALLER_PC, own_streams()->input, format, arguments);
+    va_end(arguments);
+    return count;
+}
+
+static int pe_fscanf(FILE *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int count = scan(CALLER_PC, file, format, arguments);
+    va_end(arguments);
+    return count;
+}
+
+static int pe_sscanf(const char *string, const char *format, ...)
+{
+    va_list arguments, targets;
+    va_start(arguments, format);
+    va_copy(targets, arguments);
+    format_read_string(CALLER_PC, string, SIZE_MAX);
+    int count = vsscanf(string, format, arguments);
+    format_after_scanning(CALLER_PC, format, targets, count);
+    va_end(targets);
     va_end(arguments);
     return count;
 }
@@ -325,6 +380,13 @@ static size_t pe_fread(void *bytes, size_t element_bytes, size_t count, FILE *fi
     return count;
 }
 
+static char *pe_fgets(char *line, int capacity, FILE *file)
+{
+    line = fgets(line, capacity, file);
+    access_memory(CALLER_PC, line, line ? strlen(line) + 1 : 0, ACCESS_STORE);
+    return line;
+}
+
 /* The real one would hand the program's block to the real realloc. */
 static ssize_t pe_getdelim(char **line, size_t *capacity, int delimiter, FILE *file)
 {
@@ -347,6 +409,10 @@ static ssize_t pe_getline(char **line, size_t *capacity, FILE *file)
     return pe_getdelim(line, capacity, '\n', file);
 }
 
+/* The C library's headers rename these after the standard in use. */
+#define BIND_SCANNER(name) \
+    BIND(name), BIND_AS("__isoc99_" #name, pe_##name), BIND_AS("__isoc23_" #name, pe_##name)
+
 const struct binding stream_bindings[] = {
     BIND(fopen),
     BIND_AS("fopen64", pe_fopen),
@@ -367,16 +433,19 @@ const struct binding stream_bindings[] = {
     BIND(printf),
     BIND(vprintf),
     BIND_AS("__printf_chk", pe_printf_checked),
+    BIND(fprintf),
+    BIND(vfprintf),
     BIND(puts),
+    BIND(fputs),
     BIND(putchar),
     BIND_AS("putchar_unlocked", pe_putchar),
     BIND(getchar),
     BIND_AS("getchar_unlocked", pe_getchar),
-    BIND(scanf),
-    BIND_AS("__isoc99_scanf", pe_scanf),
-    BIND_AS("__isoc23_scanf", pe_scanf),
-    BIND(vscanf),
-    BIND_AS("__isoc99_vscanf", pe_vscanf),
+    BIND_SCANNER(scanf),
+    BIND_SCANNER(vscanf),
+    BIND_SCANNER(fscanf),
+    BIND_SCANNER(sscanf),
+    BIND(fgets),
     BIND(write),
     BIND(read),
     BIND(fwrite),

@@ -125,10 +125,11 @@ static void pe_qsort(void *array, size_t count, size_t element_bytes,
     access_memory(CALLER_PC, array, count * element_bytes, ACCESS_STORE);
 }
 
-/* It reads the program's strings unseen, so a loop around it proves nothing. */
+/* It may read some of the program's strings unseen, so a loop around it proves nothing. */
 static int format_into(const void *pc, char *to, size_t capacity, const char *format,
                        va_list arguments)
 {
+    format_before_printing(pc, format, arguments);
     int length = capacity == SIZE_MAX ? vsprintf(to, format, arguments)
                                       : vsnprintf(to, capacity, format, arguments);
     access_memory(pc, to, length < 0 ? 0 : smaller((size_t)length + 1, capacity), ACCESS_STORE);
