@@ -201,6 +201,7 @@ static void on_transfer(struct race_checker *races, struct race_thread *thread,
     record.nonblocking = transfer->nonblocking;
     record.serial = (uint32_t)transfer->serial;
     record.type = transfer->atomic.type;
+    record.signal_operator = (uint8_t)(transfer->signal << transfer->atomic.operation);
     record.domain = transfer->context->domain;
     if (transfer->nonblocking || transfer->kind == TRANSFER_PUT || !transfer->local.bytes)
         record.context = context->component;

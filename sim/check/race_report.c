@@ -78,7 +78,9 @@ static void advise(struct text *text, const struct race_reporter *reporter,
     bool native = reporter->world->job->program->native;
     bool both_atomic =
         strcmp(word_for(earlier), "atomic") == 0 && strcmp(word_for(later), "atomic") == 0;
-    if (both_atomic)
+    if (earlier->signal_operator && later->signal_operator)
+        text_add(text, "Signals exclude each other only if both set or both add. Make them agree.");
+    else if (both_atomic)
         text_add(text, "Atomics exclude each other only if they have the same type and atomicity "
                        "domain. Make them agree.");
     else if (earlier->use == USE_WAIT || later->use == USE_WAIT)

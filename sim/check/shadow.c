@@ -39,6 +39,8 @@ static bool same_word(const struct record *a, const struct record *b)
 
 static bool same_atomicity(const struct record *a, const struct record *b)
 {
+    if (a->signal_operator && b->signal_operator && a->signal_operator != b->signal_operator)
+        return false;
     return a->domain == b->domain &&
            (a->type == b->type || !a->type || !b->type || strcmp(a->type, b->type) == 0);
 }

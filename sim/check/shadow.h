@@ -25,6 +25,7 @@ struct record {
     uint8_t use;
     uint8_t width_bytes; /* of a one-word access; 0 if it is longer */
     bool nonblocking;
+    uint8_t signal_operator; /* a bit for the atomic_operation of a signal; otherwise 0 */
     int domain;
     const char *type; /* of an atomic */
     int pe, thread;

@@ -366,3 +366,14 @@ CASE(scanned_beside, "ok", "", "")
     else
         sink = shmem_g((char *)&data + 2, 0);
 }
+
+CASE(signals_that_all_add, "ok", "", "")
+{
+    shmem_put_signal(&block[me], other, 1, &signal_word, 1, SHMEM_SIGNAL_ADD, 0);
+}
+
+CASE(signals_that_set_and_add, "race", "both set or both add", "")
+{
+    int operation = me == 0 ? SHMEM_SIGNAL_SET : SHMEM_SIGNAL_ADD;
+    shmem_put_signal(&block[me], other, 1, &signal_word, 1, operation, 0); /* here */
+}
