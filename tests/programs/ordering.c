@@ -377,3 +377,27 @@ CASE(signals_that_set_and_add, "race", "both set or both add", "")
     int operation = me == 0 ? SHMEM_SIGNAL_SET : SHMEM_SIGNAL_ADD;
     shmem_put_signal(&block[me], other, 1, &signal_word, 1, operation, 0); /* here */
 }
+
+/* On one line, because compilers differ on which line a return belongs to. */
+/* clang-format off */
+static void send_a_local(void) { long value = 1; shmem_put_nbi(&data, &value, 1, 1 - me); } /* here */
+/* clang-format on */
+
+CASE(source_goes_out_of_scope, "race", "A non-blocking call may use its buffer", "")
+{
+    send_a_local();
+    shmem_quiet();
+}
+
+static void fetch_into(long *result)
+{
+    shmem_get_nbi(result, &data, 1, 1 - me);
+}
+
+CASE(buffer_of_the_caller, "ok", "", "")
+{
+    long results[2];
+    fetch_into(&results[0]);
+    fetch_into(&results[1]);
+    shmem_quiet();
+}

@@ -70,6 +70,8 @@ static void aim(struct strand *strand, struct transfer *transfer, unsigned form,
                               ? (struct buffer){(void *)source, 0}
                               : call_buffer(strand, "source", source, source_bytes, IS_READ);
     }
+    if (transfer->nonblocking)
+        access_lend(strand, transfer->local.bytes, form & GET ? dest_bytes : source_bytes);
 }
 
 static void finish(struct strand *strand, const struct transfer *transfer, bool shows_value)
