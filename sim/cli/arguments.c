@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,14 @@ static void reject_option(const struct command *command, const char *word, struc
                     command->name);
 }
 
+static bool takes_bare(const struct command_option *option, const char *word)
+{
+    for (const char *const *pattern = option->bare_values; pattern && *pattern; pattern++)
+        if (fnmatch(*pattern, word, 0) == 0)
+            return true;
+    return false;
+}
+
 /* `attached` is the value in the same word, as in --pes=4 or -Iinclude; or NULL. */
 static const struct command_option *find_option(const struct command *command, const char *word,
                                                 const char **attached)
@@ -38,7 +47,7 @@ static const struct command_option *find_option(const struct command *command, c
     bool is_long = word[1] == '-';
     const char *name = word + 1 + is_long;
     size_t length = strcspn(name, "=");
-    const struct command_option *option, *by_letter = NULL;
+    const struct command_option *option, *by_letter = NULL, *by_value = NULL;
     for (size_t i = 0; (option = command_option_at(command, i)); i++) {
         /* -output is a slip for --output, not -o with the value "utput". */
         if (is_word(name, length, option->name)) {
@@ -47,6 +56,12 @@ static const struct command_option *find_option(const struct command *command, c
         }
         if (!is_long && option->letter == name[0])
             by_letter = option;
+        if (takes_bare(option, word))
+            by_value = option;
+    }
+    if (by_value && !by_letter) {
+        *attached = word;
+        return by_value;
     }
     *attached = name[1] ? name + 1 : NULL;
     return by_letter;

@@ -26,6 +26,8 @@ struct command_option {
     const char *help;  /* a phrase, with no capital or full stop */
     char letter;       /* optional */
     uint64_t min, max; /* a max of 0 means no bound */
+    const char *const
+        *bare_values; /* optional shell patterns: values that need no option before them */
 };
 
 struct arguments;

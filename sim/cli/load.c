@@ -25,11 +25,19 @@ const struct command_option variant_options[] = {
     {0},
 };
 
+static const char *const usual_flags[] = {"-std=*", "-O*",      "-W?*",      "-f?*",
+                                          "-g",     "-pthread", "-pedantic", NULL};
+
 const struct command_option c_options[] = {
     {.name = "include-dir", OPTION_PATH, "DIR", "C: look for headers here too", 'I'},
     {.name = "define", OPTION_TEXT, "NAME[=VALUE]", "C: define a macro", 'D'},
     {.name = "library", OPTION_TEXT, "NAME", "C: link with a library", 'l'},
     {.name = "library-dir", OPTION_PATH, "DIR", "C: look for libraries here too", 'L'},
+    {.name = "cflag",
+     OPTION_TEXT,
+     "FLAG",
+     "C: any other compiler option; -std=, -O, -W, -f, -g and -pthread may stand alone",
+     .bare_values = usual_flags},
     {0},
 };
 
@@ -94,7 +102,9 @@ struct scenario *load_scenario_with(const struct arguments *arguments,
         if (!is_in(c_options, given->option))
             continue;
         struct text word = {0};
-        text_format(&word, "-%c%s", given->option->letter, given->text);
+        if (given->option->letter)
+            text_format(&word, "-%c", given->option->letter);
+        text_add(&word, given->text);
         *ARRAY_PUSH(words) = word.bytes;
     }
     struct load_options options = {
@@ -135,9 +145,10 @@ void load_add_words(struct text *command, const struct arguments *arguments)
     }
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *given = &arguments->options.items[i];
-        if (is_in(c_options, given->option))
+        if (is_in(c_options, given->option) && given->option->letter)
             text_format(command, " -%c", given->option->letter);
-        else if (is_in(setting_options, given->option) || is_in(variant_options, given->option))
+        else if (is_in(c_options, given->option) || is_in(setting_options, given->option) ||
+                 is_in(variant_options, given->option))
             text_format(command, " --%s ", given->option->name);
         else
             continue;

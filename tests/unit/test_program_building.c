@@ -43,6 +43,19 @@ static void run_takes_sources_options_and_arguments(void **state)
         "init||0|6\nput|box|8|5\nfinalize||0|9");
 }
 
+static void run_takes_the_usual_compiler_flags(void **state)
+{
+    (void)state;
+    write_file("year.c", "#include <stdio.h>\n"
+                         "int main(void) { printf(\"%ld\\n\", __STDC_VERSION__); }\n");
+    struct ran ran = PGASIM("run", "year.c", "--pes", "1", "-std=c99", "-O2", "-Wall", "-pthread");
+    assert_string_equal(ran.out, "199901\n");
+    ran = PGASIM("run", "year.c", "--pes", "1", "--cflag", "-std=c11");
+    assert_string_equal(ran.out, "201112\n");
+    assert_contains(PGASIM("run", "year.c", "-fopenmp").err, "does not support OpenMP");
+    assert_contains(PGASIM("explore", "year.c", "-faults", "1").err, "did you mean '--faults'");
+}
+
 static void cc_serves_in_a_makefile(void **state)
 {
     (void)state;
@@ -221,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(run_takes_sources_options_and_arguments),
+        FOLDER_TEST(run_takes_the_usual_compiler_flags),
         FOLDER_TEST(cc_serves_in_a_makefile),
         FOLDER_TEST(cc_answers_configure_probes),
         FOLDER_TEST(every_declared_routine_exists),
