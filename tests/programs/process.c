@@ -140,6 +140,8 @@ BARE_CASE(old_style, "ok", "PE 1 of 2 got 1", "")
     shmem_long_p(box, 1, 1 - _my_pe());
     shmem_barrier_all();
     printf("PE %d of %d got %ld\n", _my_pe(), _num_pes(), *box);
+    extern int my_pe(void), num_pes(void);
+    assert(my_pe() == _my_pe() && num_pes() == _num_pes());
 }
 
 CASE(failing_exit, "exit", "PE 1 exited with status 3", "")
