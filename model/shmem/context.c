@@ -1,5 +1,6 @@
 #include "model/shmem/context.h"
 
+#include "model/arithmetic.h"
 #include "model/runtime.h"
 #include "model/transport/transport.h"
 
@@ -59,5 +60,6 @@ void context_quiet(struct runtime *runtime, struct context *context)
 {
     struct event quiet = {EVENT_QUIET, .order = {context->number, runtime->last_transfer}};
     context_drain(runtime, context);
+    context->completed_serial = larger(context->completed_serial, quiet.order.serial);
     host_emit(runtime->host, &quiet);
 }

@@ -10,6 +10,7 @@ struct context {
     int number; /* 0 for the default context */
     int domain; /* atomics exclude each other only within one atomicity domain */
     struct ledger outstanding;
+    uint64_t completed_serial; /* a quiet has completed its transfers up to this one */
     uint64_t fence_epoch;
     struct table keys; /* the transport's per-context cache */
 };

@@ -26,7 +26,7 @@ const struct command_option variant_options[] = {
 };
 
 static const char *const usual_flags[] = {"-std=*", "-O*",      "-W?*",      "-f?*",
-                                          "-g",     "-pthread", "-pedantic", NULL};
+                                          "-[gw]",  "-pthread", "-pedantic", NULL};
 
 const struct command_option c_options[] = {
     {.name = "include-dir", OPTION_PATH, "DIR", "C: look for headers here too", 'I'},

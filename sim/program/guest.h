@@ -79,6 +79,7 @@ struct strand {
     struct thread *thread;
     struct access_state access;
     struct poll_state poll;
+    struct loans loans;
 
     bool inside; /* the simulator's code is running, and not the program's */
     int saved_errno;

@@ -52,6 +52,7 @@ __attribute__((no_sanitize_address)) void strand_run(struct strand *strand, stru
 
 void strand_destroy(struct strand *strand)
 {
+    free(strand->loans.list.items);
     access_free(&strand->access);
     poll_free(&strand->poll);
     free(strand->specifics.items);

@@ -381,7 +381,14 @@ CASE(signals_that_set_and_add, "race", "both set or both add", "")
 /* On one line, because compilers differ on which line a return belongs to. */
 /* clang-format off */
 static void send_a_local(void) { long value = 1; shmem_put_nbi(&data, &value, 1, 1 - me); } /* here */
+static void fetch_a_local(void) { long copy[64]; shmem_get_nbi(copy, block, 64, 1 - me); } /* here */
 /* clang-format on */
+
+CASE(result_goes_out_of_scope, "use-after-free", "may still write", "--set races=off")
+{
+    fetch_a_local();
+    shmem_quiet();
+}
 
 CASE(source_goes_out_of_scope, "race", "A non-blocking call may use its buffer", "")
 {

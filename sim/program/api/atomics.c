@@ -58,9 +58,8 @@ __attribute__((noinline)) static void perform(struct caller caller, shmem_ctx_t 
     transfer.local = transfer.nonblocking
                          ? call_buffer(strand, "fetch", request->fetch, size_bytes, IS_WRITTEN)
                          : (struct buffer){request->fetch, 0};
-    if (transfer.nonblocking)
-        access_lend(strand, request->fetch, size_bytes);
     rma_transfer(strand->thread->runtime, &transfer);
+    loans_add(strand, &transfer);
 
     bool returned = request->result == RETURNED;
     uint64_t old = returned ? word_load(request->fetch, size_bytes) : 0;

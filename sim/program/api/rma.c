@@ -70,8 +70,6 @@ static void aim(struct strand *strand, struct transfer *transfer, unsigned form,
                               ? (struct buffer){(void *)source, 0}
                               : call_buffer(strand, "source", source, source_bytes, IS_READ);
     }
-    if (transfer->nonblocking)
-        access_lend(strand, transfer->local.bytes, form & GET ? dest_bytes : source_bytes);
 }
 
 static void finish(struct strand *strand, const struct transfer *transfer, bool shows_value)
@@ -95,6 +93,7 @@ __attribute__((noinline)) static void move(struct caller caller, shmem_ctx_t ctx
         call_begin_transfer(strand, kind_of(form), ctx, pe, form & GET ? source : dest, size_bytes);
     aim(strand, &transfer, form, dest, size_bytes, source, size_bytes);
     rma_transfer(strand->thread->runtime, &transfer);
+    loans_add(strand, &transfer);
     finish(strand, &transfer, form & SINGLE && size_bytes <= 8);
 }
 
@@ -165,6 +164,7 @@ __attribute__((noinline)) static void put_signal(struct caller caller, shmem_ctx
         put.address < update.address + update.size_bytes)
         call_fail(strand, FINDING_BAD_ARGUMENT, "'sig_addr' lies inside 'dest'");
     rma_put_signal(strand->thread->runtime, &put, &update);
+    loans_add(strand, &put);
     finish(strand, &update, false);
 }
 

@@ -52,7 +52,7 @@ void access_refresh(struct strand *strand)
     struct access_state *state = &strand->access;
     state->private_shared = thread_private_is_shared(strand->thread);
     if (!state->private_shared)
-        state->lent_end = 0;
+        strand->loans.list.count = 0;
     state->alert = state->store.size_bytes > 0 || is_listening(strand);
 }
 
@@ -260,40 +260,6 @@ static void access_volatile(const void *pc, const void *pointer, uint64_t size_b
         on_access(pc, pointer, size_bytes, ACCESS_LOAD);
 }
 
-/* ---- Buffers on the stack ---- */
-
-void access_lend(struct strand *strand, const void *pointer, uint64_t size_bytes)
-{
-    struct access_state *state = &strand->access;
-    uintptr_t start = (uintptr_t)pointer;
-    if (start < (uintptr_t)__builtin_frame_address(0) || start >= (uintptr_t)strand->stack_top)
-        return;
-    bool is_first = state->lent_start >= state->lent_end;
-    state->lent_start = is_first ? start : smaller(state->lent_start, start);
-    state->lent_end = larger(is_first ? 0 : state->lent_end, start + size_bytes);
-    state->lender_floor = 0;
-}
-
-/* The end of a function's locals counts as a store to them, as free does for a block. */
-static void end_lent_locals(struct strand *strand, const void *pc)
-{
-    struct access_state *state = &strand->access;
-    struct frame frames[2];
-    bool has_caller = stack_find_frames(strand->guest, frames, 2) == 2;
-    uintptr_t end = has_caller ? (uintptr_t)frames[1].stack_pointer : state->lent_end;
-    uintptr_t start = state->lent_start;
-    state->lender_floor = end;
-    if (end <= start)
-        return;
-    state->lent_start = end;
-    struct plain_access store = {pc, (const void *)start, smaller(end, state->lent_end) - start,
-                                 ACCESS_STORE};
-    strand_step_in(strand);
-    access_flush(strand);
-    report(strand, &store, true);
-    strand_leave(strand);
-}
-
 /* ---- Basic blocks ---- */
 
 static void count_step(struct strand *strand, const void *pc)
@@ -348,9 +314,8 @@ static int hook_return(void)
         finish_store(strand);
         strand_leave(strand);
     }
-    if (strand->access.lent_start < strand->access.lent_end &&
-        (uintptr_t)__builtin_dwarf_cfa() >= strand->access.lender_floor)
-        end_lent_locals(strand, CALLER_PC);
+    if (strand->loans.list.count > 0 && (uintptr_t)__builtin_dwarf_cfa() >= strand->loans.floor)
+        loans_end_frame(CALLER_PC);
     return 0;
 }
 

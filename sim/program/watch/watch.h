@@ -33,11 +33,6 @@ struct access_state {
     uint64_t overwritten;      /* its first bytes before it */
     ARRAY(struct plain_access) runs; /* see merge_take */
 
-    /* The span of the stack that non-blocking calls may be using; empty if start is not below end.
-     */
-    uintptr_t lent_start, lent_end;
-    uintptr_t lender_floor; /* a function whose stack pointer is below this owns none of it */
-
     const void *block_pc;
     uint64_t blocks;
 };
@@ -52,8 +47,25 @@ void access_free(struct access_state *state);
 /* The program, or the C library on its behalf, is about to do this. */
 void access_memory(const void *pc, const void *pointer, uint64_t size_bytes, enum access_kind kind);
 
-/* A non-blocking call has been given this buffer, which must outlive it. */
-void access_lend(struct strand *strand, const void *pointer, uint64_t size_bytes);
+/* ---- Locals that non-blocking calls use (loans.c) ---- */
+
+struct loan {
+    const uint8_t *bytes;
+    uint64_t size_bytes, serial;
+    int context;
+    site_t site;
+    bool is_fetch;
+};
+
+struct loans {
+    ARRAY(struct loan) list;
+    uintptr_t floor; /* a function whose stack pointer is below this owns none of them */
+};
+
+/* Notes a transfer that has been started, if it goes on using the calling thread's stack. */
+void loans_add(struct strand *strand, const struct transfer *transfer);
+/* The innermost function of the program is about to return. */
+void loans_end_frame(const void *pc);
 
 /* ---- Merging accesses (merge.c) ---- */
 
