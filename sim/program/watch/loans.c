@@ -22,6 +22,8 @@ void loans_add(struct strand *strand, const struct transfer *transfer)
     while (loans->list.count > 0 &&
            !is_outstanding(strand, &loans->list.items[loans->list.count - 1]))
         loans->list.count--;
+    if (loans->list.count == 0 || (uintptr_t)bytes < loans->lowest)
+        loans->lowest = (uintptr_t)bytes;
     *ARRAY_PUSH(loans->list) = (struct loan){.bytes = bytes,
                                              .size_bytes = transfer->size_bytes,
                                              .serial = transfer->serial,
@@ -49,6 +51,21 @@ static void end_loan(struct strand *strand, const struct loan *loan)
               place);
 }
 
+static void end_loans_below(struct strand *strand, uintptr_t end)
+{
+    struct loans *loans = &strand->loans;
+    size_t kept = 0;
+    for (size_t i = 0; i < loans->list.count; i++) {
+        struct loan loan = loans->list.items[i];
+        if ((uintptr_t)loan.bytes >= end)
+            loans->list.items[kept++] = loan;
+        else if (is_outstanding(strand, &loan))
+            end_loan(strand, &loan);
+    }
+    loans->list.count = kept;
+    loans->lowest = end;
+}
+
 void loans_end_frame(const void *pc)
 {
     struct strand *strand = strand_enter(pc);
@@ -56,16 +73,7 @@ void loans_end_frame(const void *pc)
     struct frame frames[2];
     bool has_caller = stack_find_frames(strand->guest, frames, 2) == 2;
     loans->floor = (uintptr_t)(has_caller ? frames[1].stack_pointer : strand->stack_top);
-    size_t kept = 0;
-    for (size_t i = 0; i < loans->list.count; i++) {
-        struct loan loan = loans->list.items[i];
-        if (!is_outstanding(strand, &loan))
-            continue;
-        if ((uintptr_t)loan.bytes < loans->floor)
-            end_loan(strand, &loan);
-        else
-            loans->list.items[kept++] = loan;
-    }
-    loans->list.count = kept;
+    if (loans->lowest < loans->floor)
+        end_loans_below(strand, loans->floor);
     strand_leave(strand);
 }

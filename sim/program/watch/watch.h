@@ -59,7 +59,8 @@ struct loan {
 
 struct loans {
     ARRAY(struct loan) list;
-    uintptr_t floor; /* a function whose stack pointer is below this owns none of them */
+    uintptr_t lowest; /* none of them starts below this */
+    uintptr_t floor;  /* a function whose stack pointer is below this owns none of them */
 };
 
 /* Notes a transfer that has been started, if it goes on using the calling thread's stack. */
