@@ -51,7 +51,16 @@ static inline void bytes_copy(void *to, const void *from, uint64_t size_bytes)
 static inline uint64_t word_load(const void *bytes, uint64_t size_bytes)
 {
     uint64_t word = 0;
-    bytes_copy(&word, bytes, smaller(size_bytes, sizeof word));
+    uint32_t half;
+    if (size_bytes >= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+    } else if (size_bytes == sizeof half) {
+        memcpy(&half, bytes, sizeof half);
+        word = half;
+    } else {
+        while (size_bytes-- > 0)
+            word = word << 8 | ((const uint8_t *)bytes)[size_bytes];
+    }
     return word;
 }
 

@@ -33,9 +33,7 @@ static void read_piece(struct wire_reader *reader, struct hardened_message *mess
     if (reader->on_field && message->piece_bytes == message->total_bytes)
         wire_read_key_block(reader, &(struct key_block){0});
     else
-        wire_read_raw(reader, (struct wire_field){.size_bytes = message->piece_bytes,
-                                                  .name = "piece",
-                                                  .meaning = "a part of the key block"});
+        wire_read_raw(reader, message->piece_bytes, "piece", "a part of the key block");
     if (!range_inside(message->offset, message->piece_bytes, 0, message->total_bytes))
         reader->failed = true;
 }

@@ -65,30 +65,41 @@ void wire_writer_free(struct wire_writer *writer)
 
 /* ---- Reading ---- */
 
-const uint8_t *wire_read_raw(struct wire_reader *reader, struct wire_field field)
+/* Moves past some bytes and returns them, or fails. */
+static const uint8_t *take(struct wire_reader *reader, size_t size_bytes)
 {
-    if (reader->failed || field.size_bytes > reader->size_bytes - reader->position) {
-        reader->failed = true;
+    reader->failed |= size_bytes > reader->size_bytes - reader->position;
+    if (reader->failed)
         return NULL;
-    }
-    const uint8_t *bytes = reader->bytes + reader->position;
-    if (reader->on_field) {
-        field.offset = reader->position;
-        field.number = field.is_number ? big_endian_load(bytes, field.size_bytes) : 0;
-        reader->on_field(reader->listener, &field);
-    }
-    reader->position += field.size_bytes;
+    reader->position += size_bytes;
+    return reader->bytes + reader->position - size_bytes;
+}
+
+/* Tells the listener of the field that was just taken. */
+static void tell(const struct wire_reader *reader, struct wire_field field)
+{
+    field.offset = reader->position - field.size_bytes;
+    reader->on_field(reader->listener, &field);
+}
+
+const uint8_t *wire_read_raw(struct wire_reader *reader, size_t size_bytes, const char *name,
+                             const char *meaning)
+{
+    const uint8_t *bytes = take(reader, size_bytes);
+    if (bytes && reader->on_field)
+        tell(reader,
+             (struct wire_field){.size_bytes = size_bytes, .name = name, .meaning = meaning});
     return bytes;
 }
 
-static uint64_t read_bare_number(struct wire_reader *reader, size_t width_bytes, const char *name,
-                                 const char *meaning)
+static inline uint64_t read_bare_number(struct wire_reader *reader, size_t width_bytes,
+                                        const char *name, const char *meaning)
 {
-    const uint8_t *bytes = wire_read_raw(reader, (struct wire_field){.size_bytes = width_bytes,
-                                                                     .name = name,
-                                                                     .meaning = meaning,
-                                                                     .is_number = true});
-    return bytes ? big_endian_load(bytes, width_bytes) : 0;
+    const uint8_t *bytes = take(reader, width_bytes);
+    uint64_t number = bytes ? big_endian_load(bytes, width_bytes) : 0;
+    if (bytes && reader->on_field)
+        tell(reader, (struct wire_field){0, width_bytes, name, meaning, true, number});
+    return number;
 }
 
 static void read_count(struct wire_reader *reader, size_t expected)
@@ -129,8 +140,7 @@ const uint8_t *wire_read_bytes(struct wire_reader *reader, size_t size_bytes, co
                                const char *meaning)
 {
     read_count(reader, size_bytes);
-    return wire_read_raw(
-        reader, (struct wire_field){.size_bytes = size_bytes, .name = name, .meaning = meaning});
+    return wire_read_raw(reader, size_bytes, name, meaning);
 }
 
 static struct mkey read_key(struct wire_reader *reader)

@@ -51,7 +51,8 @@ struct wire_reader {
 };
 
 /* The next bytes, with no count before them; NULL after an error. */
-const uint8_t *wire_read_raw(struct wire_reader *reader, struct wire_field field);
+const uint8_t *wire_read_raw(struct wire_reader *reader, size_t size_bytes, const char *name,
+                             const char *meaning);
 uint64_t wire_read_number(struct wire_reader *reader, size_t width_bytes, const char *name,
                           const char *meaning);
 uint64_t wire_read_type(struct wire_reader *reader);

@@ -42,6 +42,7 @@ struct pe_state {
 struct activity {
     int loop_depth;
     uint64_t effects, calls;
+    bool has_printed; /* in this iteration; that is no effect, so a polling loop may do it */
     bool get_pending; /* this iteration has started a get_nbi, and no quiet since */
     struct polled *reads;
     size_t read_count, read_capacity;

@@ -30,6 +30,7 @@ void run_print(struct frame *frame, const struct statement *statement)
         for (char *rest = text; rest;)
             thread_print(frame->thread, strsep(&rest, "\n"));
     host_free(frame->thread->host, text, statement->text_bytes);
+    frame->activity.has_printed = true;
 }
 
 static bool is_repeated(const struct witnesses *witnesses, size_t number)

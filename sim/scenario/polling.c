@@ -37,11 +37,9 @@ void activity_add_read(struct frame *frame, struct polled read)
     }
     if (activity->read_count == activity->read_capacity) {
         size_t capacity = activity->read_capacity > 0 ? activity->read_capacity * 2 : 4;
-        struct polled *reads = host_alloc(frame->thread->host, capacity * sizeof *reads);
-        if (activity->reads)
-            memcpy(reads, activity->reads, activity->read_count * sizeof *reads);
-        activity_free(frame);
-        activity->reads = reads;
+        activity->reads =
+            host_enlarge(frame->thread->host, activity->reads,
+                         activity->read_capacity * sizeof read, capacity * sizeof read);
         activity->read_capacity = capacity;
     }
     activity->reads[activity->read_count++] = read;
@@ -53,7 +51,7 @@ void loop_begin_iteration(struct frame *frame, struct loop *loop)
     /* An enclosing loop needs what this one reads. */
     if (activity->loop_depth == 1)
         activity->read_count = 0;
-    activity->get_pending = false;
+    activity->get_pending = activity->has_printed = false;
     loop->first_read = activity->read_count;
     loop->effects = activity->effects;
     loop->calls = activity->calls;

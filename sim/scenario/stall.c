@@ -34,8 +34,8 @@ void loop_count_steps(struct frame *frame, const struct loop *loop)
     /* An iteration that only changes variables is quick, and leaves nothing in the trace. */
     bool is_costly =
         loop->stalled_count > FREE_ITERATIONS &&
-        (frame->activity.effects != loop->effects || frame->activity.calls != loop->calls ||
-         thread_now_ns(frame->thread) != loop->time_ns);
+        (frame->activity.has_printed || frame->activity.effects != loop->effects ||
+         frame->activity.calls != loop->calls || thread_now_ns(frame->thread) != loop->time_ns);
     for (int steps = is_costly ? STEPS_PER_STALL : 1; steps > 0; steps--)
         thread_count_step(frame->thread);
 }
