@@ -120,7 +120,7 @@ static void send_fragment(struct runtime *runtime, const struct completion *comp
         .key = host_share(runtime->host, POOL_REGION),
         .address = endpoint->box_offset ? endpoint->box_offset : completion->fragment,
     };
-    fragment->sequence = ++endpoint->sent;
+    message->request.serial = fragment->sequence = ++endpoint->sent;
 
     if (channel == CHANNEL_FIFO) {
         host_send(runtime->host, message, IN_ORDER);
@@ -212,12 +212,15 @@ static struct fragment *find_fragment(struct runtime *runtime, struct endpoint *
 static void serve_fragment(struct runtime *runtime, const struct message *message)
 {
     struct endpoint *endpoint = endpoint_of(runtime, message->src);
-    struct fragment *fragment = find_fragment(runtime, endpoint, message);
-    if (fragment->sequence != ++endpoint->received)
+    uint32_t sequence = (uint32_t)message->request.serial;
+    if (sequence != ++endpoint->received)
         host_fail(runtime->host, FINDING_BAD_MESSAGE,
                   "PE %d expects message %u from PE %d next, but reads number %u from the %s",
-                  runtime->me, endpoint->received, message->src, fragment->sequence,
+                  runtime->me, endpoint->received, message->src, sequence,
                   channel_names[message->channel]);
+    struct fragment *fragment = find_fragment(runtime, endpoint, message);
+    if (fragment->sequence != sequence)
+        fail_unreadable(runtime, message);
 
     struct request request = fragment->request;
     if (fragment->heap_offset)
