@@ -2,6 +2,8 @@
 #include "model/arithmetic.h"
 #include "model/shmem/shmem.h"
 
+#include <assert.h>
+
 static bool passes(const struct wait_test *test, uint64_t value)
 {
     bool less = test->is_signed ? (int64_t)value < (int64_t)test->value : value < test->value;
@@ -24,6 +26,7 @@ static bool passes(const struct wait_test *test, uint64_t value)
 
 bool wait_test(struct runtime *runtime, const struct wait_test *test, uint64_t *seen)
 {
+    assert(test->size_bytes > 0 && test->size_bytes <= sizeof(uint64_t));
     memheap_check_range(runtime, test->address, test->size_bytes);
     struct place place;
     host_locate(runtime->host, test->address, test->size_bytes, &place);

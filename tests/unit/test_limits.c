@@ -80,6 +80,8 @@ static void any_shortage_of_memory_is_an_error(void **state)
 static void any_shortage_of_open_files_is_an_error(void **state)
 {
     (void)state;
+    if (ADDRESS_SANITIZER)
+        skip(); /* its leak check needs files of its own */
     record_old_trace();
     int limit = 4;
     while (!run_under(formatted("ulimit -n %d;", limit)))
