@@ -12,21 +12,27 @@ enum {
     FLAG_OTHER_SENDER = 2
 };
 
+struct shown {
+    size_t done_bytes, size_bytes;
+};
+
 /* The fields that people are shown must follow each other, within the message. */
 static void check_field(void *listener, const struct wire_field *field)
 {
-    const struct wire_reader *reader = listener;
-    REQUIRE(field->offset == reader->position &&
-                range_inside(field->offset, field->size_bytes, 0, reader->size_bytes),
+    struct shown *shown = listener;
+    REQUIRE(field->offset == shown->done_bytes &&
+                range_inside(field->offset, field->size_bytes, 0, shown->size_bytes),
             field->name);
+    shown->done_bytes += field->size_bytes;
 }
 
 static void describe(const struct message *message)
 {
-    struct wire_reader reader = {
-        .bytes = message->payload, .size_bytes = message->size_bytes, .on_field = check_field};
-    reader.listener = &reader;
-    mock.config.protocol->describe(&reader);
+    struct shown shown = {.size_bytes = message->size_bytes};
+    mock.config.protocol->describe(&(struct wire_reader){.bytes = message->payload,
+                                                         .size_bytes = message->size_bytes,
+                                                         .on_field = check_field,
+                                                         .listener = &shown});
 }
 
 static void send_next(struct input *input)
