@@ -36,6 +36,12 @@ enum channel {
     CHANNELS(AS_CONSTANT) CHANNEL_COUNT
 };
 
+/* Whether it asks its target to touch memory. */
+static inline bool message_kind_is_request(enum message_kind kind)
+{
+    return kind == MESSAGE_PUT || kind == MESSAGE_GET || kind == MESSAGE_ATOMIC;
+}
+
 extern const char *const message_kind_names[MESSAGE_KIND_COUNT];
 extern const char *const channel_names[CHANNEL_COUNT];
 

@@ -133,8 +133,7 @@ static void tagged_exchange(struct runtime *runtime)
     if (runtime->config->exchange == EXCHANGE_ALLGATHER)
         modex_exchange(runtime, &machine, ALLGATHER);
     else
-        collective_sync(runtime, group_world(runtime),
-                        (struct signature){.name = "init", .root = NONE});
+        collective_sync(runtime, group_world(runtime), START_UP_SIGNATURE);
 }
 
 static void tagged_open(struct runtime *runtime)

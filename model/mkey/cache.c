@@ -135,7 +135,8 @@ bool cache_can_compute(const struct runtime *runtime, int peer)
     return transport->can_compute && transport->can_compute(runtime, peer);
 }
 
-struct cache_entry *cache_compute(struct runtime *runtime, int peer, int segment)
+void cache_compute(struct runtime *runtime, int peer, int segment, const struct machine *machine,
+                   int event)
 {
     struct cache_entry *entry = cache_entry_create(runtime, peer, segment);
     entry->computed = true;
@@ -143,7 +144,7 @@ struct cache_entry *cache_compute(struct runtime *runtime, int peer, int segment
     for (int i = 0; i < key_count(runtime); i++)
         cache_tell_key(runtime, KEY_COMPUTED, entry, i);
     cache_publish(runtime, entry);
-    return entry;
+    machine_step(runtime, machine, &entry->instance, event, NULL);
 }
 
 void cache_clear(struct runtime *runtime)

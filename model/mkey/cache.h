@@ -34,9 +34,11 @@ void cache_pack(struct runtime *runtime, int segment, struct wire_writer *writer
  * the transport does not accept a key, this returns false and the entry is as it was.
  */
 bool cache_unpack(struct runtime *runtime, struct cache_entry *entry, struct wire_reader *reader);
-/* Some transports can make up a peer's keys with no message. The second publishes them. */
+/* Some transports can make up a peer's keys with no message. */
 bool cache_can_compute(const struct runtime *runtime, int peer);
-struct cache_entry *cache_compute(struct runtime *runtime, int peer, int segment);
+/* Publishes them, and steps the new entry through `machine` by `event`. */
+void cache_compute(struct runtime *runtime, int peer, int segment, const struct machine *machine,
+                   int event);
 
 /* At shut-down: detaches and frees every peer's entry. */
 void cache_clear(struct runtime *runtime);

@@ -161,8 +161,7 @@ static bool request_and_wait(struct runtime *runtime, struct cache_entry *entry)
 static enum fetch_result classic_fetch(struct runtime *runtime, int peer, int segment)
 {
     if (cache_can_compute(runtime, peer)) {
-        struct cache_entry *computed = cache_compute(runtime, peer, segment);
-        machine_step(runtime, &cache_machine, &computed->instance, COMPUTED, NULL);
+        cache_compute(runtime, peer, segment, &cache_machine, COMPUTED);
         return FETCH_OK;
     }
 
@@ -251,8 +250,7 @@ static void classic_exchange(struct runtime *runtime)
     if (runtime->config->exchange == EXCHANGE_ALLGATHER)
         modex_exchange(runtime, &cache_machine, ALLGATHER);
     else
-        collective_sync(runtime, group_world(runtime),
-                        (struct signature){.name = "init", .root = NONE});
+        collective_sync(runtime, group_world(runtime), START_UP_SIGNATURE);
 }
 
 static void classic_open(struct runtime *runtime)

@@ -174,8 +174,7 @@ static struct key_request *request_for(struct runtime *runtime, int peer, int se
 static enum fetch_result hardened_fetch(struct runtime *runtime, int peer, int segment)
 {
     if (cache_can_compute(runtime, peer)) {
-        struct cache_entry *computed = cache_compute(runtime, peer, segment);
-        machine_step(runtime, &requester_machine, &computed->instance, COMPUTED, NULL);
+        cache_compute(runtime, peer, segment, &requester_machine, COMPUTED);
         return FETCH_OK;
     }
 

@@ -48,8 +48,7 @@ void layout_compare(struct runtime *runtime)
 
     int pes = runtime->config->pes;
     struct collective collective =
-        collective_enter(runtime, group_world(runtime),
-                         (struct signature){.name = "init", .root = NONE}, MESSAGE_LAYOUT);
+        collective_enter(runtime, group_world(runtime), START_UP_SIGNATURE, MESSAGE_LAYOUT);
     for (int round = 0, distance = 1; distance < pes; round++, distance *= 2) {
         int from = (runtime->me - distance + pes) % pes;
         collective_send(&collective, (runtime->me + distance) % pes, round, mine, sizeof mine);

@@ -16,9 +16,8 @@ enum {
 
 static void allgather(struct runtime *runtime, uint8_t *all, const uint64_t *offsets)
 {
-    struct signature signature = {.name = "init", .root = NONE};
     struct collective collective =
-        collective_enter(runtime, group_world(runtime), signature, MESSAGE_MODEX);
+        collective_enter(runtime, group_world(runtime), START_UP_SIGNATURE, MESSAGE_MODEX);
     collective_allgather(&collective, all, offsets, NUMBER_BYTES);
     collective_leave(&collective);
 }

@@ -17,6 +17,9 @@ struct collective {
     int rank; /* the caller's place in the group */
 };
 
+/* What every collective of start-up passes. */
+#define START_UP_SIGNATURE ((struct signature){.name = "init", .root = NONE})
+
 struct group group_world(const struct runtime *runtime);
 /* A PE's place in a group, or NONE. */
 int group_rank_of(const struct group *group, int pe);

@@ -7,8 +7,7 @@ static bool explains(const struct loss *loss, const struct task *task)
 {
     bool to_it = loss->dst == task->thread.pe;
     bool from_it = loss->src == task->thread.pe;
-    bool is_request =
-        loss->kind == MESSAGE_PUT || loss->kind == MESSAGE_GET || loss->kind == MESSAGE_ATOMIC;
+    bool is_request = message_kind_is_request(loss->kind);
     bool is_transfer = loss->kind >= MESSAGE_PUT;
     switch (task->wait.reason) {
     case WAIT_KEY:

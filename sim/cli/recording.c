@@ -54,20 +54,11 @@ static void write_setting(void *writer, const char *name, const char *value)
         trace_writer_set_text(writer, name, value);
 }
 
-const struct finding *recording_failure(const struct recording *recording)
-{
-    const struct run_result *result = recording->result;
-    for (size_t i = 0; i < result->findings.count; i++)
-        if (!job_allows(recording->job, result->findings.items[i].kind))
-            return &result->findings.items[i];
-    return NULL;
-}
-
 static const char *status_of(const struct recording *recording)
 {
     if (recording->result->end == RUN_INTERRUPTED)
         return "interrupted";
-    return recording_failure(recording) ? "failed" : "ok";
+    return run_failure(recording->job, recording->result) ? "failed" : "ok";
 }
 
 static void write_summary(struct trace_writer *writer, const struct recording *recording,

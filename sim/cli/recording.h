@@ -32,8 +32,6 @@ bool recording_make(struct recording *recording, struct job *job,
 /* Replays a token into a trace, and says nothing. */
 bool recording_save(struct job *job, const char *token, const char *trace_path,
                     struct problem *problem);
-/* The first finding that is not allowed, or NULL. */
-const struct finding *recording_failure(const struct recording *recording);
 void recording_free(struct recording *recording);
 
 /* "NAME.db" for "some/folder/NAME.scn", for the caller to free. */

@@ -96,11 +96,7 @@ static bool converse(struct stepper *stepper, struct simulator *simulator, struc
             stepper_ask(stepper);
         }
     } while (result && stepper->errand == ERRAND_RESTART);
-
-    for (size_t i = 0; result && i < result->findings.count; i++)
-        if (!job_allows(stepper->job, result->findings.items[i].kind))
-            return true;
-    return false;
+    return result && run_failure(stepper->job, result);
 }
 
 static enum status run_step(const struct arguments *arguments, struct problem *problem)

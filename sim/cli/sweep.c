@@ -63,7 +63,7 @@ static void add_row(struct experiment *experiment, size_t run, const struct reco
     }
     for (const struct run_count *count = run_counts; count->name; count++)
         text_format(&experiment->csv, "%" PRIu64 ",", run_count_of(count, recording->result));
-    const struct finding *failure = recording_failure(recording);
+    const struct finding *failure = run_failure(recording->job, recording->result);
     text_add(&experiment->csv, failure ? finding_names[failure->kind] : "ok");
     experiment->failed_runs += failure != NULL;
     end_line(experiment);

@@ -111,6 +111,14 @@ const struct run_result *simulator_run(struct simulator *simulator,
     return problem->status == STATUS_OK ? &world->result : NULL;
 }
 
+const struct finding *run_failure(const struct job *job, const struct run_result *result)
+{
+    for (size_t i = 0; i < result->findings.count; i++)
+        if (!job_allows(job, result->findings.items[i].kind))
+            return &result->findings.items[i];
+    return NULL;
+}
+
 bool simulator_peek(const struct simulator *simulator, int pe, int segment, uint64_t offset,
                     void *bytes, uint64_t size_bytes)
 {

@@ -67,6 +67,9 @@ struct run_result {
     ARRAY(struct observation) observations; /* in the order in which they were made */
 };
 
+/* The first finding that is not allowed, or NULL. */
+const struct finding *run_failure(const struct job *job, const struct run_result *result);
+
 /* The job must outlive the simulator. */
 struct simulator *simulator_create(struct job *job, enum engine_kind engine);
 void simulator_destroy(struct simulator *simulator);

@@ -100,12 +100,10 @@ void faults_describe(struct text *text, const struct world *world, const char *i
 /* With no payload to damage, it is the header: a request's key, or the tag of anything else. */
 static void corrupt(struct message *message, int64_t byte)
 {
-    bool is_request = message->kind == MESSAGE_PUT || message->kind == MESSAGE_GET ||
-                      message->kind == MESSAGE_ATOMIC;
     if (message->payload)
         message->payload[(uint64_t)byte < message->size_bytes ? (uint64_t)byte
                                                               : message->size_bytes - 1] ^= 0xFF;
-    else if (is_request)
+    else if (message_kind_is_request(message->kind))
         message->request.key ^= (uint64_t)0xFF << 56;
     else
         message->tag ^= (uint64_t)0xFF << 56;

@@ -65,7 +65,7 @@ static void check_token(struct job *job, const char *token)
     struct recording recording;
     struct recording_options options = {.engine = ENGINE_FIBERS, .replay = token};
     REQUIRE(recording_make(&recording, job, &options, &problem), problem.message);
-    REQUIRE(recording_failure(&recording), token);
+    REQUIRE(run_failure(recording.job, recording.result), token);
     recording_free(&recording);
 }
 
