@@ -31,7 +31,6 @@ static const struct {
     [GAP_POLLING] = {"polling", "it was bounded, as a loop changes its state while it waits"},
     [GAP_LONG_TRANSFER] = {"long-transfer",
                            "a long put or get races, and not all its words were tried apart"},
-    [GAP_MEMORY] = {"max-memory", "its states did not all fit in max-memory"},
     [GAP_SHARD] = {"shard", "this shard is finished, and the others cover the rest"},
 };
 

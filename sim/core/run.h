@@ -66,6 +66,7 @@ enum run_end {
 struct run_result {
     enum run_end end;
     bool cut_short;          /* some threads had not ended */
+    bool ran_out_of_steps;   /* max-steps ended it */
     bool is_cycle;           /* it ended at a second MOVE_MARK */
     bool lump_disturbed;     /* words that a chooser moved as one were used meanwhile */
     bool read_clock;         /* a C program did */

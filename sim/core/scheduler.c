@@ -66,6 +66,7 @@ static void pass_checkpoint(struct world *world)
     const struct run_options *options = world->options;
     uint64_t steps = world->result.steps;
     if (steps > world->settings->max_steps) {
+        world->result.ran_out_of_steps = true;
         world->job->checks->on_step_limit(world);
         world_stop(world, RUN_FAILED);
     }

@@ -23,7 +23,6 @@ struct departer {
     struct strategy strategy;
     const struct explore_options *options;
     struct departure_coverage *coverage;
-    uint64_t max_steps;
     size_t most_choices;
 
     size_t bound;     /* runs with this many departures are new; those with fewer lead to them */
@@ -90,8 +89,8 @@ static struct choice depart(struct chooser *chooser, struct world *world, struct
 
 static bool is_whole(const struct strategy *strategy, const struct run_result *run)
 {
-    return run->end != RUN_ABANDONED &&
-           run->steps <= ((const struct departer *)strategy)->max_steps;
+    (void)strategy;
+    return run->end != RUN_ABANDONED && !run->ran_out_of_steps;
 }
 
 /* Moves on past choices that have no further departure. False if none is left. */
@@ -174,7 +173,6 @@ static void departures_destroy(struct strategy *strategy)
 }
 
 struct strategy *departures_strategy(const struct explore_options *options,
-                                     const struct settings *settings,
                                      struct departure_coverage *coverage)
 {
     struct departer *departer = alloc_zeroed(1, sizeof *departer);
@@ -184,7 +182,6 @@ struct strategy *departures_strategy(const struct explore_options *options,
                                            .destroy = departures_destroy};
     departer->options = options;
     departer->coverage = coverage;
-    departer->max_steps = settings->max_steps;
     departer->most_choices = MAX_HISTORY_STEPS;
     return &departer->strategy;
 }

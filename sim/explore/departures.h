@@ -15,7 +15,6 @@
  * end means nothing: the usual order is not always fair.
  */
 struct strategy *departures_strategy(const struct explore_options *options,
-                                     const struct settings *settings,
                                      struct departure_coverage *coverage);
 
 #endif

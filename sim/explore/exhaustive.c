@@ -151,16 +151,26 @@ static void add_branches(struct exhaustive *search, struct node *node, struct ac
 }
 
 /*
- * 0 where remembering would not pay: a calm step has no other beside it. But some are remembered so
- * that a long row of them is not run again, and every cycle passes the end of a turn that waits.
+ * Remembering does not pay where a calm step has no other beside it. But some such states are kept,
+ * so that a long row of them is not run again. So is each in which any thread has just ended a turn
+ * that waits, since every cycle passes one.
  */
+static bool is_worth_remembering(const struct exhaustive *search, const struct node *node,
+                                 struct action **options, size_t first)
+{
+    for (size_t i = 0; i < node->branches.count; i++)
+        if (options[node->branches.items[i].option]->spin.is_aside)
+            return true;
+    uint64_t step = node->branches.items[first].digest;
+    return !states_is_calm(&search->course.states, step) || step % CALM_STEPS_PER_STATE == 0;
+}
+
+/* 0 if the state is not to be remembered. */
 static uint64_t digest_of(const struct exhaustive *search, struct world *world,
                           const struct node *node, struct action **options, size_t first)
 {
-    const struct branch *branch = &node->branches.items[first];
     if (search->options->unreduced || search->options->forgetful || node->is_partial ||
-        (states_is_calm(&search->course.states, branch->digest) &&
-         branch->digest % CALM_STEPS_PER_STATE != 0 && !options[branch->option]->spin.is_aside))
+        !is_worth_remembering(search, node, options, first))
         return 0;
     uint64_t digest = world_digest(world);
     for (size_t i = 0; digest && i < node->branches.count; i++)
@@ -351,7 +361,7 @@ static bool exhaustive_advance(struct strategy *strategy, const struct run_resul
         search->is_done = course->tree.depth == 0;
     }
 
-    strategy->report.too_deep |= course->detours.lost_cycle;
+    strategy->report.too_deep |= course->detours.lost_cycle || run->ran_out_of_steps;
     strategy->report.lacks_memory = course->states.is_full;
     strategy->report.states = course->states.count;
     strategy->report.lengths = course->detours.lengths;

@@ -290,8 +290,6 @@ static struct pass_report run_pass(struct search *search, struct pass pass, stru
     result->schedules = search->crew.board->schedules;
     result->states += search->harvest.report.states;
     result->lacks_memory |= search->harvest.report.lacks_memory;
-    if (result->lacks_memory)
-        harvest_gap(&search->harvest, GAP_MEMORY);
     result->longest_wait =
         larger(result->longest_wait, search->harvest.report.lengths.longest_wait);
     strategy->destroy(strategy);
@@ -356,7 +354,7 @@ bool explore(struct job *job, const struct explore_options *options, struct expl
     if (job->program->native)
         *ARRAY_PUSH(search.listeners) = printer_listener(&search.printer);
     if (options->departures_first && !options->random)
-        search.departures = departures_strategy(options, &job->settings, &result->coverage);
+        search.departures = departures_strategy(options, &result->coverage);
     make_passes(&search, problem);
     conclude(&search, problem);
 

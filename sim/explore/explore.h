@@ -62,11 +62,10 @@ enum explore_gap {
     GAP_TIME_LIMIT,
     GAP_MAX_SCHEDULES,
     GAP_SAMPLED,
-    GAP_TOO_DEEP, /* a schedule had more steps than the search can compare */
+    GAP_TOO_DEEP, /* a schedule had more steps than the search can compare, or than max-steps */
     GAP_UNEVEN_SHARDS,
     GAP_POLLING,       /* a loop that changes its state while it waits was given only some turns */
     GAP_LONG_TRANSFER, /* words that were moved as one could have been seen apart */
-    GAP_MEMORY,        /* states did not all fit, and the oracle has faulted a search without */
     GAP_SHARD
 };
 
