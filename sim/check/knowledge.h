@@ -20,13 +20,16 @@ struct knowledge {
     struct holder {
         uint64_t name;
         const struct clock *clock;
-        bool is_judged; /* accesses are yet to be checked against it; others only pass it on */
+        bool is_judged;   /* accesses are yet to be checked against it; others only pass it on */
+        uint32_t witness; /* of a flag: the component for its writes, which it knows to be over */
     } holders[MOST_HOLDERS];
 };
 
 /* A name must not depend on the way to the state. */
 void knowledge_add_holder(struct knowledge *knowledge, uint64_t name, const struct clock *clock,
                           bool is_judged);
+void knowledge_add_flag(struct knowledge *knowledge, uint64_t name, const struct clock *clock,
+                        uint32_t witness);
 void knowledge_add_stamp(struct knowledge *knowledge, uint64_t name, struct stamp stamp);
 /* False if it is over for all that are judged, and so can be left out. */
 bool knowledge_needs(const struct knowledge *knowledge, const struct record *record);

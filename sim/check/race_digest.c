@@ -57,6 +57,16 @@ static void add_table(struct knowledge *knowledge, enum table_kind kind, const s
     }
 }
 
+static void add_flags(struct knowledge *knowledge, const struct table *flags)
+{
+    for (uint32_t i = 0; i < flags->capacity && !knowledge->is_too_large; i++) {
+        const struct flag *flag = flags->slots[i].value;
+        if (flag && flag->writes.component)
+            knowledge_add_flag(knowledge, name_in(OF_FLAGS, flags->slots[i].key), &flag->clock,
+                               flag->writes.component);
+    }
+}
+
 /* What is yet to happen to a transfer: a fence may order it, and its landing may be witnessed. */
 static uint64_t prospects_of(const struct race_checker *races, const struct record *record)
 {
@@ -102,7 +112,7 @@ uint64_t races_digest(void *context)
 
     add_threads(races, knowledge);
     add_table(knowledge, OF_CONTEXTS, &races->contexts, offsetof(struct race_context, fetched));
-    add_table(knowledge, OF_FLAGS, &races->flags, offsetof(struct flag, clock));
+    add_flags(knowledge, &races->flags);
     add_table(knowledge, OF_HINTS, &races->hints, offsetof(struct flag, clock));
     add_table(knowledge, OF_SUSPENDED, &races->suspended, 0);
     add_table(knowledge, OF_LOCKS, &races->locks, 0);

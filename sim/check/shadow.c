@@ -100,6 +100,11 @@ static bool is_over(const struct clocks *clocks, const struct record *record,
          (record->stream && record->stream == fenced.component && record->serial <= fenced.value) ||
          clock_knows(clocks, clock, (struct stamp){record->stream, record->serial})))
         return true;
+    if (!record->witness.component)
+        return false;
+    for (int i = 0; i < MOST_OBSERVERS; i++)
+        if (clock_knows(clocks, clock, record->observers[i]))
+            return true;
     return clock_knows(clocks, clock, record->witness);
 }
 
@@ -379,10 +384,42 @@ void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t s
         struct line *line = table_find(&shadow->lines[place->owner], line_key(place, start));
         for (uint32_t i = 0; line && i < line->count; i++) {
             struct record *record = &line->records[i];
-            if (record->serial == serial && record->pe == pe && record->use < USE_SOURCE)
+            if (record->serial == serial && record->pe == pe && record->use < USE_SOURCE) {
                 record->witness = witness;
+                memset(record->observers, 0, sizeof record->observers);
+            }
         }
     }
+}
+
+static bool add_observer(struct record *record, struct stamp now)
+{
+    for (int i = 0; i < MOST_OBSERVERS; i++)
+        if (!record->observers[i].component) {
+            record->observers[i] = now;
+            return true;
+        }
+    return false;
+}
+
+bool shadow_observe(struct shadow *shadow, const struct place *word, struct stamp witness,
+                    const struct clock *clock, struct stamp now)
+{
+    uint64_t end = word->offset + sizeof(uint64_t);
+    uint32_t write_count = 0;
+    for (uint64_t start = word->offset - word->offset % LINE_BYTES; start < end;
+         start += LINE_BYTES) {
+        struct line *line = table_find(&shadow->lines[word->owner], line_key(word, start));
+        for (uint32_t i = 0; line && i < line->count; i++) {
+            struct record *record = &line->records[i];
+            if (record->witness.component != witness.component)
+                continue;
+            if (++write_count > CROWDED_RECORDS ||
+                !(record_is_over(shadow->clocks, record, clock) || add_observer(record, now)))
+                return false;
+        }
+    }
+    return true;
 }
 
 const struct record *shadow_find_transfer(const struct shadow *shadow, int pes, int pe,

@@ -21,6 +21,12 @@ enum use {
     USE_RESULT
 };
 
+enum {
+    /* Most who see a write have heard from the first that saw it, and nearly all from one of two.
+     */
+    MOST_OBSERVERS = 2
+};
+
 struct record {
     uint16_t start, end; /* within the line */
     uint8_t use;
@@ -45,9 +51,9 @@ struct record {
     /*
      * The access is over for whoever knows `issued` and, if it outlasts its call, that its context
      * (by a quiet) or its stream to the target (by a fence) has got as far as `serial`. It is also
-     * over for whoever knows `witness`: they saw its effect.
+     * over for whoever knows `witness`, or one of the `observers`: they saw its effect.
      */
-    struct stamp issued, witness;
+    struct stamp issued, witness, observers[MOST_OBSERVERS];
     uint32_t context, stream, serial;
 };
 
@@ -88,6 +94,14 @@ void shadow_forget(struct shadow *shadow, const struct place *place, uint64_t si
 /* A PE's transfer has landed, and whoever knows `witness` will have seen that. */
 void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t size_bytes, int pe,
                     uint32_t serial, struct stamp witness);
+
+/*
+ * The holder of `clock` has seen the writes to a word that `witness` stands for. Notes `now` as an
+ * observer of those that it did not know to be over. False if there is no room: it must then learn
+ * the witness itself.
+ */
+bool shadow_observe(struct shadow *shadow, const struct place *word, struct stamp witness,
+                    const struct clock *clock, struct stamp now);
 
 /* A record of a PE's transfer that outlasts its call, if one is kept. It looks everywhere. */
 const struct record *shadow_find_transfer(const struct shadow *shadow, int pes, int pe,

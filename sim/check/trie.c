@@ -1,32 +1,53 @@
 #include "sim/check/trie.h"
 
+#include <string.h>
+
 enum {
     BITS = 4,
-    FAN_OUT = 1 << BITS,
-    TOP_SHIFT = 32 - BITS
+    FAN_OUT = 1 << BITS
 };
 
-/* A node is a leaf where its shift is 0. */
+/*
+ * A node holds the numbers below FAN_OUT << shift, and is a leaf where its shift is 0. Levels that
+ * would have only a first child are left out, so a map of few components is shallow.
+ */
 struct trie {
     uint32_t references, mark;
     uint64_t version; /* no other node has had it, and it changes whenever this one does */
     uint64_t covers;  /* a version that, as a join has found, knows no more than this */
+    int shift;
     union {
         struct trie *children[FAN_OUT];
         uint32_t values[FAN_OUT];
     };
 };
 
-static uint32_t index_at(uint32_t component, int shift)
+static bool reaches(int shift, uint32_t number)
 {
-    return component >> shift & (FAN_OUT - 1);
+    return number >> shift < FAN_OUT;
+}
+
+static uint32_t within_child(int shift, uint32_t number)
+{
+    return number & ((1U << shift) - 1);
 }
 
 uint32_t trie_value(const struct trie *trie, uint32_t component)
 {
-    for (int shift = TOP_SHIFT; trie && shift > 0; shift -= BITS)
-        trie = trie->children[index_at(component, shift)];
-    return trie ? trie->values[index_at(component, 0)] : 0;
+    while (trie && reaches(trie->shift, component)) {
+        int shift = trie->shift;
+        if (shift == 0)
+            return trie->values[component];
+        trie = trie->children[component >> shift];
+        component = within_child(shift, component);
+    }
+    return 0;
+}
+
+static size_t node_bytes(int shift)
+{
+    return shift > 0 ? sizeof(struct trie)
+                     : offsetof(struct trie, values) + FAN_OUT * sizeof(uint32_t);
 }
 
 static struct trie *retain(struct trie *node)
@@ -36,78 +57,101 @@ static struct trie *retain(struct trie *node)
     return node;
 }
 
-static void release(struct host *host, struct trie *node, int shift)
-{
-    if (!node || --node->references > 0)
-        return;
-    for (int i = 0; shift > 0 && i < FAN_OUT; i++)
-        release(host, node->children[i], shift - BITS);
-    host_free(host, node, sizeof *node);
-}
-
 void trie_release(struct host *host, struct trie *trie)
 {
-    release(host, trie, TOP_SHIFT);
+    if (!trie || --trie->references > 0)
+        return;
+    for (int i = 0; trie->shift > 0 && i < FAN_OUT; i++)
+        if (trie->children[i])
+            trie_release(host, trie->children[i]);
+    host_free(host, trie, node_bytes(trie->shift));
 }
 
-/* Trades a reference to a node for one to an equal node that nobody else has. */
-static struct trie *own(struct host *host, struct trie *node, int shift)
+static struct trie *as_changed(struct trie *node)
 {
     static uint64_t last_version;
-    if (!node || node->references > 1) {
-        struct trie *copy = host_alloc(host, sizeof *copy);
-        if (node) {
-            *copy = *node;
-            node->references--;
-        }
-        for (int i = 0; shift > 0 && i < FAN_OUT; i++)
-            retain(copy->children[i]);
-        node = copy;
-    }
     node->references = 1;
     node->mark = 0;
     node->version = ++last_version;
     return node;
 }
 
+static struct trie *create(struct host *host, int shift)
+{
+    struct trie *node = host_alloc(host, node_bytes(shift));
+    node->shift = shift;
+    return as_changed(node);
+}
+
+/* Trades a reference to a node for one to an equal node that reaches `number`, and is not shared.
+ */
+static struct trie *own(struct host *host, struct trie *node, uint32_t number)
+{
+    if (!node || !reaches(node->shift, number)) {
+        int shift = 0;
+        while (!reaches(shift, number))
+            shift += BITS;
+        struct trie *taller = create(host, shift);
+        if (node)
+            taller->children[0] = node;
+        return taller;
+    }
+    if (node->references > 1) {
+        node->references--;
+        node = memcpy(host_alloc(host, node_bytes(node->shift)), node, node_bytes(node->shift));
+        for (int i = 0; node->shift > 0 && i < FAN_OUT; i++)
+            retain(node->children[i]);
+    }
+    return as_changed(node);
+}
+
 struct trie *trie_raise(struct host *host, struct trie *trie, uint32_t component, uint32_t value)
 {
     if (trie_value(trie, component) >= value)
         return trie;
-    struct trie **link = &trie;
-    for (int shift = TOP_SHIFT; shift > 0; shift -= BITS) {
-        *link = own(host, *link, shift);
-        link = &(*link)->children[index_at(component, shift)];
+    struct trie *node = trie = own(host, trie, component);
+    while (node->shift > 0) {
+        struct trie **link = &node->children[component >> node->shift];
+        component = within_child(node->shift, component);
+        node = *link = own(host, *link, component);
     }
-    *link = own(host, *link, 0);
-    (*link)->values[index_at(component, 0)] = value;
+    node->values[component] = value;
     return trie;
 }
 
+/* A node's child, were the node as tall as `shift`. */
+static struct trie *child_at(struct trie *node, int shift, int index)
+{
+    if (node->shift == shift)
+        return node->children[index];
+    return index == 0 ? node : NULL;
+}
+
 /* A new reference to the join. If that equals one of the two it is that one, to keep sharing. */
-static struct trie *join(struct host *host, struct trie *a, struct trie *b, int shift)
+static struct trie *join(struct host *host, struct trie *a, struct trie *b)
 {
     if (!a || !b || a == b)
         return retain(a ? a : b);
     /* All who leave a barrier make much the same join, and only the first has to work it out. */
     if (b->covers == a->version || a->covers == b->version)
         return retain(b->covers == a->version ? b : a);
-    struct trie *both = own(host, NULL, shift);
+    int shift = a->shift > b->shift ? a->shift : b->shift;
+    struct trie *both = create(host, shift);
     bool is_a = true;
     bool is_b = true;
-    for (int i = 0; i < FAN_OUT; i++) {
-        if (shift == 0) {
-            both->values[i] = a->values[i] > b->values[i] ? a->values[i] : b->values[i];
-            is_a &= both->values[i] == a->values[i];
-            is_b &= both->values[i] == b->values[i];
-        } else {
-            both->children[i] = join(host, a->children[i], b->children[i], shift - BITS);
-            is_a &= both->children[i] == a->children[i];
-            is_b &= both->children[i] == b->children[i];
-        }
+    for (int i = 0; shift == 0 && i < FAN_OUT; i++) {
+        both->values[i] = a->values[i] > b->values[i] ? a->values[i] : b->values[i];
+        is_a &= both->values[i] == a->values[i];
+        is_b &= both->values[i] == b->values[i];
+    }
+    for (int i = 0; shift > 0 && i < FAN_OUT; i++) {
+        struct trie *of_a = child_at(a, shift, i), *of_b = child_at(b, shift, i);
+        both->children[i] = of_a == of_b ? retain(of_a) : join(host, of_a, of_b);
+        is_a &= both->children[i] == of_a;
+        is_b &= both->children[i] == of_b;
     }
     if (is_a || is_b) {
-        release(host, both, shift);
+        trie_release(host, both);
         both = retain(is_b ? b : a);
     }
     both->covers = is_b ? a->version : b->version;
@@ -116,7 +160,7 @@ static struct trie *join(struct host *host, struct trie *a, struct trie *b, int 
 
 struct trie *trie_join(struct host *host, struct trie *trie, struct trie *other)
 {
-    struct trie *both = join(host, trie, other, TOP_SHIFT);
+    struct trie *both = join(host, trie, other);
     trie_release(host, trie);
     return both;
 }
@@ -127,14 +171,14 @@ struct trie_walk {
     void *context;
 };
 
-static void visit_node(const struct trie_walk *visit, struct trie *node, uint32_t prefix, int shift)
+static void visit_node(const struct trie_walk *visit, struct trie *node, uint32_t prefix)
 {
     if (!node || node->mark == visit->mark)
         return;
     node->mark = visit->mark;
     for (uint32_t i = 0; i < FAN_OUT; i++) {
-        if (shift > 0)
-            visit_node(visit, node->children[i], prefix | i << shift, shift - BITS);
+        if (node->shift > 0)
+            visit_node(visit, node->children[i], prefix | i << node->shift);
         else if (node->values[i] > 0)
             visit->visit(visit->context, prefix | i, node->values[i]);
     }
@@ -143,5 +187,5 @@ static void visit_node(const struct trie_walk *visit, struct trie *node, uint32_
 void trie_visit(struct trie *trie, uint32_t mark,
                 void (*visit)(void *context, uint32_t component, uint32_t value), void *context)
 {
-    visit_node(&(struct trie_walk){mark, visit, context}, trie, 0, TOP_SHIFT);
+    visit_node(&(struct trie_walk){mark, visit, context}, trie, 0);
 }

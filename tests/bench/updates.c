@@ -2,7 +2,7 @@
 #include <shmem.h>
 
 enum {
-    UPDATES = 20000,
+    UPDATES = 1000000,
     WORDS = 1 << 16
 };
 
