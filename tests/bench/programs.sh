@@ -21,7 +21,7 @@ group_programs() {
     measure "$pgasim" run updates --pes 4 --no-trace --engine fibers
     base=$seconds
     measure "$pgasim" run updates --pes 4 --no-trace
-    row "20,000 random atomics, threads" "$(figure %.1f "$seconds / $base") times fibers"
+    row "a million random atomics, threads" "$(figure %.1f "$seconds / $base") times fibers"
     "$pgasim" cc "$bench/hello.c" -o hello
     measure "$pgasim" run hello --pes 1024 --no-trace
     base=$seconds

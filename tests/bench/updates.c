@@ -1,8 +1,11 @@
 /* Atomic updates of random words, spread over all PEs. */
 #include <shmem.h>
 
+#ifndef UPDATES
+#define UPDATES 1000000
+#endif
+
 enum {
-    UPDATES = 1000000,
     WORDS = 1 << 16
 };
 

@@ -1,6 +1,6 @@
 /*
- * The race check's clocks, against plain vectors; and their size when knowledge passes along a
- * chain.
+ * The race check's clocks, against plain vectors; who knows that a write is over; and their size
+ * when knowledge passes along a chain, or through many words.
  */
 #include "sim/check/clock.h"
 #include "sim/core/world.h"
@@ -65,11 +65,55 @@ static void a_chain_of_pes_takes_far_less_than_their_square(void **state)
                   0);
 }
 
+/*
+ * PE 5 adds to a word, and never completes that. The PEs in the mask then fetch the word, with no
+ * word to each other. PE `teller` tells PE 4, which gets it: safe only if the teller has fetched.
+ */
+static const char observers[] =
+    "#include <shmem.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+    "long word, told;\n"
+    "int main(int count, char **words) {\n"
+    "    shmem_init();\n"
+    "    int me = shmem_my_pe(), mask = atoi(words[1]), teller = atoi(words[2]);\n"
+    "    long seen;\n"
+    "    if (me == 5) shmem_long_atomic_add(&word, 1, 0);\n"
+    "    usleep(100 + 100 * me);\n"
+    "    if (mask >> me & 1 && me % 2) seen = shmem_long_atomic_fetch(&word, 0);\n"
+    "    else if (mask >> me & 1) shmem_long_atomic_fetch_nbi(&seen, &word, 0), shmem_quiet();\n"
+    "    if (me == teller) shmem_long_atomic_set(&told, 1, 4);\n"
+    "    if (me == 4) shmem_long_wait_until(&told, SHMEM_CMP_EQ, 1), shmem_long_g(&word, 0);\n"
+    "    usleep(1000);\n"
+    "    shmem_finalize();\n"
+    "}\n";
+
+static void a_write_is_over_for_those_who_hear_from_any_that_saw_it(void **state)
+{
+    (void)state;
+    write_file("a.c", observers);
+    assert_status(PGASIM("cc", "a.c", "-o", "a"), 0);
+    for (int mask = 0; mask < 16; mask++)
+        for (int teller = 0; teller < 4; teller++)
+            assert_status(PGASIM("run", "a", "--pes", "6", "--no-trace", "--",
+                                 formatted("%d", mask), formatted("%d", teller)),
+                          !(mask >> teller & 1));
+}
+
+/* Were each word in the clocks, each would keep a copy of the paths to many others. */
+static void atomics_on_many_words_take_little_memory_each(void **state)
+{
+    (void)state;
+    assert_status(PGASIM("run", source_path("tests/bench/updates.c"), "-DUPDATES=40000", "--pes",
+                         "4", "--engine", "fibers", "--no-trace", "--set", "max-memory=32MiB"),
+                  0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_clocks_know_what_vectors_would),
         FOLDER_TEST(a_chain_of_pes_takes_far_less_than_their_square),
+        FOLDER_TEST(a_write_is_over_for_those_who_hear_from_any_that_saw_it),
+        FOLDER_TEST(atomics_on_many_words_take_little_memory_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
