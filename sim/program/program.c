@@ -14,11 +14,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#define USUAL_STACK_BYTES ((size_t)8 << 20)
-#define MAX_STACK_BYTES ((size_t)256 << 20)
 #define MAX_SOURCE_BYTES ((size_t)16 << 20)
 
 static struct native *native_of(struct program *program)
@@ -100,20 +97,9 @@ static uint64_t disguise(struct program *program, int pe, uint64_t word)
     return guest_disguise(&native_of(program)->guests[pe], word);
 }
 
-/* What is for a debugger holds the folder of the build, and so does the note of its identity. */
 static uint64_t digest(struct program *program)
 {
-    const char *file = native_of(program)->image.file.bytes;
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)(file + header->e_shoff);
-    uint64_t sum = 0;
-    for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++)
-        if (section->sh_type == SHT_PROGBITS && section->sh_flags & SHF_ALLOC &&
-            range_inside(section->sh_offset, section->sh_size, 0,
-                         native_of(program)->image.file.length))
-            for (size_t i = 0; i < section->sh_size; i++)
-                sum = mix_bits(sum + (uint8_t)file[section->sh_offset + i] + 1);
-    return sum;
+    return image_digest(&native_of(program)->image);
 }
 
 static void destroy(struct program *program)
@@ -279,15 +265,6 @@ static bool plan_memory(struct settings *settings, const struct image *image, bo
     return true;
 }
 
-/* As much as a process would get, so that `ulimit -s` helps here too. */
-static size_t choose_stack_bytes(void)
-{
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_STACK, &limit);
-    uint64_t size_bytes = larger(USUAL_STACK_BYTES, smaller(limit.rlim_cur, MAX_STACK_BYTES));
-    return round_up(size_bytes, SIMULATOR_STACK_BYTES) + SIMULATOR_STACK_BYTES;
-}
-
 bool program_load(struct job *job, const struct program_request *request, struct problem *problem)
 {
     struct native *native = alloc_zeroed(1, sizeof *native);
@@ -300,7 +277,7 @@ bool program_load(struct job *job, const struct program_request *request, struct
                                        .part_at = part_at,
                                        .disguise = disguise,
                                        .digest = digest,
-                                       .stack_bytes = choose_stack_bytes(),
+                                       .stack_bytes = strand_stack_bytes(),
                                        .native = true};
     native->image.is_provided = binding_exists;
     native->first_source = (int)job->sources.count;

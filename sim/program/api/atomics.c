@@ -123,11 +123,12 @@ WITH_AND_WITHOUT_CONTEXT(PGASIM_EXTENDED_AMO_TYPES, DEFINE_EXTENDED)
 WITH_AND_WITHOUT_CONTEXT(PGASIM_AMO_TYPES, DEFINE_STANDARD)
 PGASIM_OLD_EXTENDED_AMO_TYPES(DEFINE_OLD_EXTENDED, PGASIM_WITHOUT_CONTEXT, SHMEM_CTX_DEFAULT)
 PGASIM_OLD_AMO_TYPES(DEFINE_OLD, PGASIM_WITHOUT_CONTEXT, SHMEM_CTX_DEFAULT)
-DEFINE_RETURNING((shmem_swap), ATOMIC_SET, VALUE, long, PGASIM_WITHOUT_CONTEXT, SHMEM_CTX_DEFAULT)
+DEFINE_RETURNING((shmem_swap), ATOMIC_SET, VALUE, PGASIM_LONG, PGASIM_WITHOUT_CONTEXT,
+                 SHMEM_CTX_DEFAULT)
 
 /* ---- Locks ---- */
 
-static uint64_t begin_lock_call(struct strand *strand, enum call_kind kind, const long *lock)
+static uint64_t begin_lock_call(struct strand *strand, enum call_kind kind, const PGASIM_LONG *lock)
 {
     call_begin(strand, (struct call){.kind = kind, .peer = NONE}, lock);
     uint64_t address = call_words(strand, "lock", lock, 1, sizeof *lock, IS_WRITTEN);
@@ -142,7 +143,7 @@ static uint64_t begin_lock_call(struct strand *strand, enum call_kind kind, cons
     return address;
 }
 
-void shmem_set_lock(long *lock)
+void shmem_set_lock(PGASIM_LONG *lock)
 {
     struct strand *strand = call_enter(CALLER);
     lock_acquire(strand->thread->runtime, begin_lock_call(strand, CALL_LOCK, lock));
@@ -151,7 +152,7 @@ void shmem_set_lock(long *lock)
     strand_leave(strand);
 }
 
-int shmem_test_lock(long *lock)
+int shmem_test_lock(PGASIM_LONG *lock)
 {
     struct strand *strand = call_enter(CALLER);
     struct runtime *runtime = strand->thread->runtime;
@@ -178,7 +179,7 @@ int shmem_test_lock(long *lock)
     return busy;
 }
 
-void shmem_clear_lock(long *lock)
+void shmem_clear_lock(PGASIM_LONG *lock)
 {
     struct strand *strand = call_enter(CALLER);
     uint64_t address = begin_lock_call(strand, CALL_UNLOCK, lock);

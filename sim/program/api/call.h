@@ -104,9 +104,9 @@ void threading_give_up_lock(struct strand *strand, uint64_t address);
 /* Atomics agree on their type if they agree on this; a typedef is the type that it names. */
 extern const char *const atomic_type_names[];
 /* clang-format off */
-#define ATOMIC_TYPE_NAME(T) atomic_type_names[_Generic((T)0, int: 0, long: 1, long long: 2, \
-    unsigned: 3, unsigned long: 4, unsigned long long: 5, float: 6, double: 7, short: 8, \
-    unsigned short: 9)]
+#define ATOMIC_TYPE_NAME(T) atomic_type_names[_Generic((T)0, int: 0, PGASIM_LONG: 1, long long: 2, \
+    unsigned: 3, PGASIM_UNSIGNED(unsigned long): 4, unsigned long long: 5, float: 6, double: 7, \
+    short: 8, unsigned short: 9)]
 /* clang-format on */
 
 #endif

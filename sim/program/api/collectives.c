@@ -86,7 +86,7 @@ static struct group group_of(struct strand *strand, const struct members *member
 {
     if (!members->is_active_set)
         return call_team(strand, members->team)->team.group;
-    lay_open_work(operands, OPERAND_SYNC, members->sync, SHMEM_SYNC_SIZE * sizeof(long));
+    lay_open_work(operands, OPERAND_SYNC, members->sync, SHMEM_SYNC_SIZE * sizeof(PGASIM_LONG));
     return group_of_active_set(strand->thread->runtime, members->start, members->log_stride,
                                members->size, &operands[OPERAND_SYNC].place);
 }

@@ -62,7 +62,7 @@ static void release(struct caller caller, void *ptr)
 
 static bool is_valid_alignment(size_t alignment)
 {
-    return alignment >= sizeof(void *) && (alignment & (alignment - 1)) == 0;
+    return alignment >= PROCESSOR_POINTER_BYTES && (alignment & (alignment - 1)) == 0;
 }
 
 /* With `old`, it changes that block's size. Nothing happens for a size of 0, not even a barrier. */
@@ -102,7 +102,7 @@ static void *allocate_aligned(struct caller caller, size_t alignment, size_t siz
         call_report(strand, FINDING_BAD_ARGUMENT,
                     "the alignment is %zu, but must be a power of two and at least "
                     "sizeof(void *), which is %zu",
-                    alignment, sizeof(void *));
+                    alignment, PROCESSOR_POINTER_BYTES);
         strand_leave(strand);
         alignment = 0;
     }

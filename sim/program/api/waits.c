@@ -24,9 +24,9 @@ struct query {
     const int *excluded; /* or NULL */
     int comparison;
     const void *values;
-    bool is_vector;  /* there is a value for each word */
-    size_t *indices; /* for SOME */
-    uint64_t *seen;  /* optional: the last word that was looked at */
+    bool is_vector;        /* there is a value for each word */
+    PGASIM_INDEX *indices; /* for SOME */
+    uint64_t *seen;        /* optional: the last word that was looked at */
 
     uint64_t address;
 };
@@ -89,7 +89,7 @@ static void check(struct strand *strand, struct query *query)
     if (query->is_vector)
         call_use(strand, "cmp_values", query->values, count * query->word_bytes, IS_READ);
     if (query->quantifier == SOME)
-        call_buffer(strand, "indices", query->indices, count * sizeof(size_t), IS_WRITTEN);
+        call_buffer(strand, "indices", query->indices, count * sizeof(PGASIM_INDEX), IS_WRITTEN);
     check_apart(strand, query);
 }
 
@@ -154,7 +154,7 @@ static size_t find_some(struct strand *strand, const struct query *query)
     for (size_t i = 0; i < query->count; i++)
         if (is_included(query, i) && passes(strand, query, i))
             query->indices[found++] = i;
-    call_use(strand, "indices", query->indices, found * sizeof(size_t), IS_WRITTEN);
+    call_use(strand, "indices", query->indices, found * sizeof(PGASIM_INDEX), IS_WRITTEN);
     return found;
 }
 
@@ -262,8 +262,8 @@ __attribute__((noinline)) static size_t ask(struct caller caller, struct query *
     {                                                                                             \
         return ASK(T, BLOCKS, ANY, ivars, nelems, status, cmp, __VA_ARGS__);                      \
     }                                                                                             \
-    size_t NAME##_some##END(T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, \
-                            VALUE)                                                                \
+    size_t NAME##_some##END(T *ivars, size_t nelems, PGASIM_INDEX *indices, const int *status,    \
+                            int cmp, VALUE)                                                       \
     {                                                                                             \
         return ASK(T, BLOCKS, SOME, ivars, nelems, status, cmp, __VA_ARGS__, .indices = indices); \
     }
@@ -290,11 +290,11 @@ __attribute__((noinline)) static size_t ask(struct caller caller, struct query *
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 PGASIM_WAIT_TYPES(DEFINE_TYPED, shmem)
-DEFINE_OLD_WAIT(shmem_wait, long)
+DEFINE_OLD_WAIT(shmem_wait, PGASIM_LONG)
 
-void(shmem_wait_until)(long *ivar, int cmp, long cmp_value)
+void(shmem_wait_until)(PGASIM_LONG *ivar, int cmp, PGASIM_LONG cmp_value)
 {
-    ASK_ONE(long, true, cmp, .seen = NULL);
+    ASK_ONE(PGASIM_LONG, true, cmp, .seen = NULL);
 }
 
 uint64_t shmem_signal_wait_until(uint64_t *sig_addr, int cmp, uint64_t cmp_value)

@@ -2,13 +2,7 @@
 #include "model/arithmetic.h"
 #include "sim/core/share.h"
 #include "sim/program/guest/guest.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
-
-/* Linux maps programs, libraries and stacks between these, where addresses have 47 or 48 bits. */
-#define USUAL_LOWEST_HOST_POINTER ((uint64_t)0x5000 << 32)
-#define HIGHEST_HOST_POINTER ((uint64_t)1 << 48)
+#include "sim/program/image/processor.h"
 
 static struct mapping mapping_around(const struct guest *guest, struct runtime *runtime,
                                      uint64_t address)
@@ -108,21 +102,9 @@ bool guest_is_foreign(const struct guest *guest, const void *pointer)
     return guest_address_of(guest, pointer) >= PRIVATE_FOREIGN;
 }
 
-static bool is_mapped(uint64_t word)
-{
-    return msync((void *)(word - word % (uint64_t)getpagesize()), 1, MS_ASYNC) == 0;
-}
-
-/* With fewer bits, and under an emulator, pgasim itself lies lower, and all else lies above it. */
-static uint64_t lowest_host_pointer(void)
-{
-    uint64_t own = (uintptr_t)guest_disguise & ~(uint64_t)UINT32_MAX;
-    return own ? smaller(own, USUAL_LOWEST_HOST_POINTER) : USUAL_LOWEST_HOST_POINTER;
-}
-
 uint64_t guest_disguise(const struct guest *guest, uint64_t word)
 {
-    if (word < lowest_host_pointer() || word >= HIGHEST_HOST_POINTER)
+    if (!processor_may_point(word))
         return word;
     if (!guest_is_foreign(guest, (void *)word))
         return guest_address_of(guest, (void *)word);
@@ -133,7 +115,7 @@ uint64_t guest_disguise(const struct guest *guest, uint64_t word)
     bool is_pointer =
         offset / each_bytes < (uint64_t)native->pes
             ? offset % each_bytes <= native->guests[offset / each_bytes].malloc_heap.used_bytes
-            : is_mapped(word);
+            : processor_is_mapped(word);
     return is_pointer ? PRIVATE_FOREIGN : word;
 }
 

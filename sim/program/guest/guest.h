@@ -214,7 +214,7 @@ void block_names_forget(struct strand *strand);
 /* For an address in a PE's symmetric heaps. */
 struct object_part block_part_at(const struct guest *guest, uint64_t address);
 
-/* ---- The stack (stack.c) ---- */
+/* ---- The stack (linux/stack.c) ---- */
 
 struct stack_frame {
     const void *pc; /* as if a call had been made there */
@@ -226,5 +226,8 @@ struct stack_frame {
 size_t stack_find_frames(const struct guest *guest, struct stack_frame *frames, size_t capacity);
 /* The stack pointer before the innermost of them was called, or NULL. */
 uint8_t *stack_find_base(const struct guest *guest);
+/* For each of the image's declarations that is in scope in those frames, the innermost first. */
+typedef void local_visitor(void *argument, const struct declaration *local, const uint8_t *bytes);
+void stack_visit_locals(const struct guest *guest, local_visitor *visitor, void *argument);
 
 #endif

@@ -1,16 +1,12 @@
 /* Finding the variables that hold a pointer: in the calling thread's frames, and among statics. */
 #include "sim/program/guest/guest.h"
-#include "sim/program/image/processor.h"
 
 #include <string.h>
-#include <unwind.h>
 
 struct holder_search {
     const struct guest *guest;
     const void *wanted;
     struct holders *found;
-    uint64_t code; /* where the frame that is to be searched next stands, or 0 */
-    uintptr_t frame_pointer;
 };
 
 static bool is_readable(const struct guest *guest, const uint8_t *bytes, uint64_t size_bytes)
@@ -44,24 +40,9 @@ static void search_value(struct holder_search *search, const char *name,
         search_value(search, name, target, pointer, false);
 }
 
-/* A frame's own base is known only once the walk has come to its caller. */
-static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument)
+static void search_local(void *search, const struct declaration *local, const uint8_t *bytes)
 {
-    struct holder_search *search = argument;
-    const struct image *image = &search->guest->native->image;
-    for (size_t i = 0; search->code && i < image->declarations.list.count; i++) {
-        const struct declaration *local = &image->declarations.list.items[i];
-        uintptr_t base =
-            local->base == BASE_FRAME_POINTER ? search->frame_pointer : _Unwind_GetCFA(context);
-        if (local->base != BASE_UNKNOWN && declaration_is_seen_at(local, search->code))
-            search_value(search, local->name, local->type,
-                         (const uint8_t *)(base + (uintptr_t)local->offset), true);
-    }
-    uint64_t code = _Unwind_GetIP(context) - 1 - (uintptr_t)search->guest->copy->base;
-    search->code = span_holds(image->code, code) ? code : 0;
-    if (search->code && PROCESSOR_FRAME_POINTER >= 0)
-        search->frame_pointer = _Unwind_GetGR(context, PROCESSOR_FRAME_POINTER);
-    return _URC_NO_REASON;
+    search_value(search, local->name, local->type, bytes, true);
 }
 
 void holders_find(struct holders *found, const struct guest *guest, const void *pointer)
@@ -74,5 +55,5 @@ void holders_find(struct holders *found, const struct guest *guest, const void *
             search_value(&search, global->name, global->type, guest->copy->base + global->offset,
                          true);
     }
-    _Unwind_Backtrace(visit, &search);
+    stack_visit_locals(guest, search_local, &search);
 }

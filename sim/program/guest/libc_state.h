@@ -65,9 +65,14 @@ struct options {
 
 struct randomness {
     bool seeded;
-    struct random_data random;
     int32_t table[32];
+#ifdef PGASIM_EMULATED
+    unsigned next;
+    uint64_t drand48;
+#else
+    struct random_data random;
     struct drand48_data drand48;
+#endif
 };
 
 struct exit_handler {

@@ -83,7 +83,7 @@ struct poll_state {
     bool has_gap;       /* some went unheard */
     ARRAY(struct call_level) levels;
     ARRAY(struct program_loop) loops;    /* those that may be under way, the innermost last */
-    uint64_t counted_calls, noted_calls; /* see build/bindings.c */
+    uint64_t counted_calls, noted_calls; /* see linux/bindings.c */
     uint64_t looks, unlocks;
     int locks_held;
     const void *last_look; /* where it last read something shared, or NULL */

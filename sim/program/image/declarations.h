@@ -11,7 +11,8 @@ enum variable_base {
     BASE_UNKNOWN, /* it is in a register, say */
     BASE_IMAGE,
     BASE_CALLER_STACK, /* the stack pointer before the function was called */
-    BASE_FRAME_POINTER
+    BASE_FRAME_POINTER,
+    BASE_REGISTERS /* of a frame of the emulator */
 };
 
 /* A static variable, or a local one that holds a pointer. */

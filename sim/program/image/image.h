@@ -54,12 +54,15 @@ struct image {
     struct lines lines;
     struct declarations declarations;
     struct scopes scopes;
+    struct bytecode *bytecode;        /* only for the playground's emulator */
     bool is_from_clang, is_optimized; /* any part of it */
 };
 
 /* `name` is for messages; see lines_read for `first_file`. The image must be freed either way. */
 bool image_read(struct image *image, const char *name, int first_file, struct problem *problem);
 void image_free(struct image *image);
+/* Of its code and data. */
+uint64_t image_digest(const struct image *image);
 
 /* Whether it imports a name that matches a shell pattern. */
 bool image_imports(const struct image *image, const char *pattern);

@@ -1,6 +1,7 @@
 /*
- * What must be known about the processor in order to prove that a loop repeats for ever. x86-64
- * and arm64 are described. Elsewhere nothing is proved, and such a loop runs into the step limit.
+ * What must be known about the processor that runs a program, above all to prove that a loop
+ * repeats for ever. x86-64, arm64 and the playground's emulator are described. Elsewhere nothing is
+ * proved, and such a loop runs into the step limit.
  */
 #ifndef SIM_PROGRAM_IMAGE_PROCESSOR_H
 #define SIM_PROGRAM_IMAGE_PROCESSOR_H
@@ -18,10 +19,37 @@ struct _Unwind_Context; /* NOLINT(bugprone-reserved-identifier) */
 #elif defined(__aarch64__)
 #define PROCESSOR_FRAME_POINTER 29
 #define PROCESSOR_CALL_BYTES 4
+#elif defined(PGASIM_EMULATED)
+#define PROCESSOR_FRAME_POINTER (-1)
+#define PROCESSOR_CALL_BYTES 1
 #else
 #define PROCESSOR_FRAME_POINTER (-1)
 #define PROCESSOR_CALL_BYTES 0
 #endif
+
+#define PROCESSOR_POINTER_BYTES ((size_t)8)
+#define HIGHEST_HOST_POINTER ((uint64_t)1 << 48)
+
+/*
+ * For the function in which they are written: where the program called it, the program's stack
+ * pointer then, and an address just below all of the program's locals.
+ */
+#ifdef PGASIM_EMULATED
+const void *processor_pc(void);
+uintptr_t processor_frame(void);
+uintptr_t processor_stack_end(void);
+#define CALLER_PC processor_pc()
+#define CALLER_FRAME processor_frame()
+#define STACK_END processor_stack_end()
+#else
+#define CALLER_PC __builtin_return_address(0)
+#define CALLER_FRAME ((uintptr_t)__builtin_dwarf_cfa())
+#define STACK_END ((uintptr_t)__builtin_frame_address(0))
+#endif
+
+/* Whether a word is like the program's pointers, and whether there is any memory at such a one. */
+bool processor_may_point(uint64_t word);
+bool processor_is_mapped(uint64_t word);
 
 /*
  * The start of the first call from `code` on whose target is that of the call that returns to

@@ -22,7 +22,7 @@ enum {
 
 /* The program's block follows it, at once or at a larger alignment. */
 struct chunk {
-    struct chunk *next_free;
+    _Alignas(ALIGNMENT) struct chunk *next_free;
     uint32_t size_class;
     site_t site;
 };

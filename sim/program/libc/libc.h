@@ -46,10 +46,11 @@ void share_forget_descriptor(int descriptor);
 bool share_lock_stream(const void *pc, FILE *file, bool waits);
 void share_unlock_stream(const void *pc, FILE *file);
 
-/* What a search assumes because of the functions that the loaded program imports (unseen.c). */
+/* What a search assumes because of the functions that the loaded program imports (linux/unseen.c).
+ */
 unsigned unseen_assumptions(const struct native *native);
 
-/* ---- malloc (reserve.c and allocator.c) ---- */
+/* ---- malloc (linux/reserve.c and allocator.c) ---- */
 
 /* Reserves a heap for each of the program's PEs, as native->malloc_heaps. */
 bool malloc_heaps_reserve(struct native *native, struct problem *problem);
@@ -121,6 +122,9 @@ struct strand *threads_start(struct strand *parent, void *(*start)(void *), void
 void guest_begin(struct guest *guest, struct native *native, int pe);
 _Noreturn void guest_main(struct guest *guest, struct thread *thread);
 void guest_end(struct guest *guest);
+/* These two run the program's own code (linux/entry.c). The first begins with its constructors. */
+int guest_call_main(const struct guest *guest, int count, char **arguments);
+void guest_call_destructors(const struct guest *guest);
 /* The lasting name of the static variable or malloc block at such an address, or NULL. */
 struct object_part guest_part_at(const struct guest *guest, uint64_t address);
 /* As exit does, or with `cleanly` false as _exit does. Call it from outside the simulator. */

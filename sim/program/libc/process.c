@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-typedef int main_function(int count, char **arguments, char **environment);
 
 void guest_begin(struct guest *guest, struct native *native, int pe)
 {
@@ -64,13 +61,7 @@ static void run_main(struct strand *strand)
     for (int i = 0; i < count; i++)
         arguments[i] = malloc_heap_copy_string(&guest->malloc_heap, native->arguments.items[i]);
     arguments[count] = NULL;
-
-    uint8_t *base = guest->copy->base;
-    main_function **constructors = (main_function **)(base + native->image.constructors.offset);
-    for (size_t i = 0; i < native->image.constructors.size_bytes / sizeof *constructors; i++)
-        constructors[i](count, arguments, environ);
-    main_function *main = (main_function *)(uintptr_t)(base + native->image.main_offset);
-    guest_exit(NULL, main(count, arguments, environ), true);
+    guest_exit(NULL, guest_call_main(guest, count, arguments), true);
 }
 
 void guest_main(struct guest *guest, struct thread *thread)
@@ -93,10 +84,7 @@ static void run_exit_handlers(struct guest *guest, int status)
     if (guest->exiting)
         return;
     guest->exiting = true;
-    struct image_range span = guest->native->image.destructors;
-    void (**destructors)(void) = (void (**)(void))(guest->copy->base + span.offset);
-    for (size_t i = span.size_bytes / sizeof *destructors; i > 0; i--)
-        destructors[i - 1]();
+    guest_call_destructors(guest);
 }
 
 void guest_exit(const void *pc, int status, bool cleanly)

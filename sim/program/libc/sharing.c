@@ -144,9 +144,14 @@ void share_descriptor(const void *pc, int descriptor, enum touch touch)
 /* ---- Streams ---- */
 
 /* Other PEs cannot tell when a call was made that stays within the stream's buffer. */
-static bool reaches_file(const FILE *file, enum stream_use use)
+static bool reaches_file(FILE *file, enum stream_use use)
 {
-    return use == STREAM_FLUSH || (use == STREAM_READ && file->_IO_read_ptr == file->_IO_read_end);
+#ifdef __GLIBC__
+    bool is_drained = file->_IO_read_ptr == file->_IO_read_end;
+#else
+    bool is_drained = __freadahead(file) == 0;
+#endif
+    return use == STREAM_FLUSH || (use == STREAM_READ && is_drained);
 }
 
 static struct stream_lock *lock_of(const FILE *file)

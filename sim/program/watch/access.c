@@ -356,14 +356,14 @@ static void hook_block(void)
     strand->access.block_pc = CALLER_PC;
     if (++strand->access.blocks % BLOCKS_PER_STEP == 0 || strand->access.alert ||
         !strand->access.timed)
-        pass_block(strand, CALLER_PC, (uintptr_t)__builtin_dwarf_cfa());
+        pass_block(strand, CALLER_PC, CALLER_FRAME);
 }
 
 static void hook_function(const void *returns_to)
 {
-    if ((uintptr_t)__builtin_frame_address(0) < running_strand->stack_floor)
+    if (STACK_END < running_strand->stack_floor)
         crash_overflow();
-    calls_enter(running_strand, returns_to, (uintptr_t)__builtin_dwarf_cfa());
+    calls_enter(running_strand, returns_to, CALLER_FRAME);
 }
 
 /*
@@ -379,10 +379,10 @@ static int hook_return(void)
         strand_leave(strand);
     }
     if (strand->poll.levels.count > 0)
-        poll_return(strand, (uintptr_t)__builtin_dwarf_cfa());
-    if (strand->loans.list.count > 0 && (uintptr_t)__builtin_dwarf_cfa() >= strand->loans.floor)
+        poll_return(strand, CALLER_FRAME);
+    if (strand->loans.list.count > 0 && CALLER_FRAME >= strand->loans.floor)
         loans_end_frame(CALLER_PC);
-    calls_leave(strand, CALLER_PC, (uintptr_t)__builtin_dwarf_cfa());
+    calls_leave(strand, CALLER_PC, CALLER_FRAME);
     strand->access.block_pc = CALLER_PC;
     return 0;
 }

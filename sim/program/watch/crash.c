@@ -1,6 +1,6 @@
 /*
- * A crash of the program is a finding. The signal handler notes where it happened and jumps to the
- * bottom of the strand's stack, where there is room to end the run in the ordinary way.
+ * A crash of the program is a finding. Whatever notices it notes where it happened, and leaves the
+ * program's code by strand_rescue.
  */
 #include "model/arithmetic.h"
 #include "sim/program/guest/binding.h"
@@ -15,14 +15,8 @@ enum {
     GUARD_REACH_BYTES = 1 << 20
 };
 
-static const int caught[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-#define CAUGHT_COUNT COUNT_OF(caught)
-static struct sigaction displaced[CAUGHT_COUNT];
-
-static _Thread_local bool runs_strands;
-
 /* On a ruined stack the unwinder itself may crash, and then the innermost call is all we have. */
-static void find_calls(struct strand *strand)
+void crash_find_calls(struct strand *strand)
 {
     struct crash *crash = &strand->crash;
     struct stack_frame frames[MOST_CALLS];
@@ -32,70 +26,10 @@ static void find_calls(struct strand *strand)
         crash->pcs[crash->pc_count++] = frames[capacity - 1].pc;
 }
 
-static bool is_overflow(const struct strand *strand, uintptr_t address)
+bool crash_is_overflow(const struct strand *strand, uintptr_t address)
 {
     uintptr_t reach = SIMULATOR_STACK_BYTES + GUARD_REACH_BYTES;
     return address - (strand->stack_floor - reach) < reach;
-}
-
-static void on_signal(int signal, siginfo_t *information, void *context)
-{
-    (void)context;
-    struct strand *strand = runs_strands ? running_strand : NULL;
-    uintptr_t address = (uintptr_t)information->si_addr;
-    if (!strand || (strand->inside && !strand->call.probing && !is_overflow(strand, address))) {
-        /* The fault is pgasim's own. It strikes again once this returns, unless it was sent. */
-        crash_release_signals();
-        if (information->si_code <= 0)
-            raise(signal);
-        return;
-    }
-    if (strand->crash.signal == 0) {
-        strand->crash.signal = signal;
-        strand->crash.address = information->si_code == SI_KERNEL ? UINTPTR_MAX : address;
-        find_calls(strand);
-    }
-    siglongjmp(strand->rescue, 1);
-}
-
-__attribute__((noinline, no_sanitize("address", "undefined"))) void
-crash_unless_usable(const volatile void *pointer, bool writes)
-{
-    volatile uint8_t *byte = (volatile uint8_t *)pointer;
-    uint8_t value = *byte;
-    if (writes)
-        *byte = value;
-}
-
-void crash_catch_signals(void)
-{
-    struct sigaction action = {.sa_sigaction = on_signal,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    for (size_t i = 0; i < CAUGHT_COUNT; i++)
-        sigaction(caught[i], &action, &displaced[i]);
-}
-
-void crash_release_signals(void)
-{
-    for (size_t i = 0; i < CAUGHT_COUNT; i++)
-        sigaction(caught[i], &displaced[i], NULL);
-}
-
-void crash_prepare_thread(void)
-{
-    /* One thread runs at a time, so all can share one stack. A sanitizer brings its own. */
-    static char signal_stack[128 << 10];
-    if (runs_strands)
-        return;
-    runs_strands = true;
-    stack_t present;
-    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
-        sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < CAUGHT_COUNT; i++)
-        sigaddset(&signals, caught[i]);
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 /* ---- Reporting ---- */
@@ -114,7 +48,7 @@ static void describe_fault(const struct strand *strand, struct text *text)
 {
     const struct guest *guest = strand->guest;
     uintptr_t address = strand->crash.address;
-    if (is_overflow(strand, address)) {
+    if (crash_is_overflow(strand, address)) {
         text_format(text, "stack overflow (a thread has %s of stack; `ulimit -s` gives more)",
                     format_size(guest->native->program.stack_bytes - SIMULATOR_STACK_BYTES).text);
         return;
@@ -189,8 +123,8 @@ void crash_now(const char *format, ...)
     strand->crash.description = text.bytes;
     strand_leave(strand_enter(NULL)); /* a race that led to this is reported first */
     strand->crash.signal = SIGABRT;
-    find_calls(strand);
-    siglongjmp(strand->rescue, 1);
+    crash_find_calls(strand);
+    strand_rescue(strand);
 }
 
 void crash_overflow(void)
@@ -198,8 +132,8 @@ void crash_overflow(void)
     struct strand *strand = running_strand;
     strand->crash.signal = SIGSEGV;
     strand->crash.address = strand->stack_floor - 1;
-    find_calls(strand);
-    siglongjmp(strand->rescue, 1);
+    crash_find_calls(strand);
+    strand_rescue(strand);
 }
 
 /* ---- The C library's ways to crash, and its signals ---- */

@@ -18,7 +18,7 @@ void loans_add(struct strand *strand, const struct transfer *transfer)
 {
     struct loans *loans = &strand->loans;
     const uint8_t *bytes = transfer->local.bytes;
-    if (!transfer->nonblocking || (uintptr_t)bytes < (uintptr_t)__builtin_frame_address(0) ||
+    if (!transfer->nonblocking || (uintptr_t)bytes < STACK_END ||
         (uintptr_t)bytes >= (uintptr_t)strand->stack_top)
         return;
     while (loans->list.count > 0 &&

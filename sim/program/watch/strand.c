@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 struct strand *running_strand;
 
@@ -18,39 +16,6 @@ struct strand *strand_create(struct guest *guest)
     strand->number = guest->strands.count;
     *ARRAY_PUSH(guest->strands) = strand;
     return strand;
-}
-
-/* For a debugger's list of threads. Fibers all run on the first thread, which keeps its name. */
-static void name_thread(const struct thread *thread)
-{
-    static _Thread_local bool seen;
-    if (!seen && gettid() != getpid()) {
-        char name[32];
-        snprintf(name, sizeof name, thread->number ? "PE %d.%d" : "PE %d", thread->pe,
-                 thread->number);
-        prctl(PR_SET_NAME, name);
-    }
-    seen = true;
-}
-
-/* The cushion must have no red zones: it is there to be overrun. */
-__attribute__((no_sanitize_address)) void strand_run(struct strand *strand, struct thread *thread,
-                                                     void (*body)(struct strand *strand))
-{
-    strand->thread = thread;
-    thread->local = strand;
-    running_strand = strand;
-    strand->stack_floor = (uintptr_t)thread_stack_limit(thread) + SIMULATOR_STACK_BYTES;
-    name_thread(thread);
-    crash_prepare_thread();
-    if (sigsetjmp(strand->rescue, 0) != 0)
-        crash_report(running_strand);
-    strand->stack_top = __builtin_alloca(STACK_CUSHION_BYTES);
-    guest_map_stack(strand);
-    access_start(strand);
-    strand_leave(strand);
-    body(strand);
-    abort(); /* a body ends its thread itself */
 }
 
 void strand_destroy(struct strand *strand)

@@ -3,6 +3,7 @@
 #define SIM_PROGRAM_WATCH_WATCH_H
 
 #include "sim/program/guest/guest.h"
+#include "sim/program/image/processor.h"
 
 /* The part of each stack that is kept for the simulator and the C library. */
 #define SIMULATOR_STACK_BYTES ((size_t)512 << 10)
@@ -13,16 +14,17 @@
 /* The strand whose code runs, or ran last; NULL between runs. */
 extern struct strand *running_strand;
 
-/* Where the program called the function in which this is written. */
-#define CALLER_PC __builtin_return_address(0)
-
-/* ---- Strands (strand.c) ---- */
+/* ---- Strands (strand.c and linux/signals.c) ---- */
 
 struct strand *strand_create(struct guest *guest);
 /* Runs `body` on the calling thread, and makes a finding of any crash. */
 _Noreturn void strand_run(struct strand *strand, struct thread *thread,
                           void (*body)(struct strand *strand));
+/* Leaves the program's code for crash_report. */
+_Noreturn void strand_rescue(struct strand *strand);
 void strand_destroy(struct strand *strand);
+/* What each simulated thread needs. */
+size_t strand_stack_bytes(void);
 
 /*
  * These bracket everything that the program asks of the simulator. Entering reports the accesses
@@ -124,13 +126,16 @@ void pace_forget(struct strand *strand);
 
 void stall_note_call(struct strand *strand, bool prints);
 
-/* ---- Crashes (crash.c) ---- */
+/* ---- Crashes (crash.c and linux/signals.c) ---- */
 
 /* Reads a byte, and perhaps writes it back, so that a bad pointer crashes here and now. */
 void crash_unless_usable(const volatile void *pointer, bool writes);
 void crash_catch_signals(void);
 void crash_release_signals(void);
 void crash_prepare_thread(void);
+/* Records in the strand's crash which calls are under way. */
+void crash_find_calls(struct strand *strand);
+bool crash_is_overflow(const struct strand *strand, uintptr_t address);
 /* Ends the job with the crash that is recorded in the strand. */
 _Noreturn void crash_report(struct strand *strand);
 /* Ends the job with a `crash` finding: "PE 1 crashed: ...". */

@@ -8,6 +8,8 @@
 #include "types.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parts of names. */
+#define PGASIM_LONG PGASIM_SIGNED(long)
+#define PGASIM_INDEX PGASIM_UNSIGNED(size_t)
 #define PGASIM_WITHOUT_CONTEXT()
 #define PGASIM_WITH_CONTEXT() shmem_ctx_t ctx,
 #define PGASIM_ACTIVE_SET int PE_start, int logPE_stride, int PE_size
@@ -139,25 +141,25 @@
     void P##_quiet(void);                                                            \
     void P##_ctx_fence(shmem_ctx_t ctx);                                             \
     void P##_ctx_quiet(shmem_ctx_t ctx);                                             \
-    void P##_set_lock(long *lock);                                                   \
-    int P##_test_lock(long *lock);                                                   \
-    void P##_clear_lock(long *lock);                                                 \
+    void P##_set_lock(PGASIM_LONG *lock);                                            \
+    int P##_test_lock(PGASIM_LONG *lock);                                            \
+    void P##_clear_lock(PGASIM_LONG *lock);                                          \
     uint64_t P##_signal_fetch(const uint64_t *sig_addr);                             \
     uint64_t P##_signal_wait_until(uint64_t *sig_addr, int cmp, uint64_t cmp_value); \
-    void P##_wait_until(long *ivar, int cmp, long cmp_value);                        \
-    void P##_wait(long *ivar, long cmp_value);
+    void P##_wait_until(PGASIM_LONG *ivar, int cmp, PGASIM_LONG cmp_value);          \
+    void P##_wait(PGASIM_LONG *ivar, PGASIM_LONG cmp_value);
 
-#define PGASIM_WAIT_FAMILY(NAME, T, RESULT)                                                  \
-    RESULT NAME(T *ivar, int cmp, T cmp_value);                                              \
-    RESULT NAME##_all(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value);     \
-    size_t NAME##_any(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value);     \
-    size_t NAME##_some(T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, \
-                       T cmp_value);                                                         \
-    RESULT NAME##_all_vector(T *ivars, size_t nelems, const int *status, int cmp,            \
-                             const T *cmp_values);                                           \
-    size_t NAME##_any_vector(T *ivars, size_t nelems, const int *status, int cmp,            \
-                             const T *cmp_values);                                           \
-    size_t NAME##_some_vector(T *ivars, size_t nelems, size_t *indices, const int *status,   \
+#define PGASIM_WAIT_FAMILY(NAME, T, RESULT)                                                        \
+    RESULT NAME(T *ivar, int cmp, T cmp_value);                                                    \
+    RESULT NAME##_all(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value);           \
+    size_t NAME##_any(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value);           \
+    size_t NAME##_some(T *ivars, size_t nelems, PGASIM_INDEX *indices, const int *status, int cmp, \
+                       T cmp_value);                                                               \
+    RESULT NAME##_all_vector(T *ivars, size_t nelems, const int *status, int cmp,                  \
+                             const T *cmp_values);                                                 \
+    size_t NAME##_any_vector(T *ivars, size_t nelems, const int *status, int cmp,                  \
+                             const T *cmp_values);                                                 \
+    size_t NAME##_some_vector(T *ivars, size_t nelems, PGASIM_INDEX *indices, const int *status,   \
                               int cmp, const T *cmp_values);
 
 #define PGASIM_WAITS(N, T, P)                      \
@@ -255,7 +257,7 @@
     PGASIM_ARITHMETIC_TYPES(PGASIM_SCANS, P)                  \
     PGASIM_OLD_EXTENDED_AMO_TYPES(PGASIM_OLD_EXTENDED_AMO, P) \
     PGASIM_OLD_AMO_TYPES(PGASIM_OLD_AMO, P)                   \
-    long P##_swap(long *dest, long value, int pe);
+    PGASIM_LONG P##_swap(PGASIM_LONG *dest, PGASIM_LONG value, int pe);
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -95,26 +95,3 @@ void lines_read(struct lines *lines, struct Dwarf *dwarf, int first_file)
     if (lines->rows.count > 0)
         qsort(lines->rows.items, lines->rows.count, sizeof *lines->rows.items, compare_rows);
 }
-
-void lines_free(struct lines *lines)
-{
-    for (size_t i = 0; i < lines->files.count; i++) {
-        free(lines->files.items[i].name);
-        free(lines->files.items[i].path);
-    }
-    free(lines->files.items);
-    free(lines->rows.items);
-}
-
-site_t lines_site_at(const struct lines *lines, uint64_t offset)
-{
-    size_t low = 0, high = lines->rows.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lines->rows.items[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? lines->rows.items[low - 1].site : 0;
-}

@@ -54,3 +54,36 @@ uint8_t *stack_find_base(const struct guest *guest)
     _Unwind_Backtrace(visit_caller, &search);
     return search.base;
 }
+
+struct local_walk {
+    const struct guest *guest;
+    local_visitor *visit;
+    void *argument;
+    uint64_t code; /* where the frame that is to be visited next stands, or 0 */
+    uintptr_t frame_pointer;
+};
+
+/* A frame's own base is known only once the walk has come to its caller. */
+static _Unwind_Reason_Code visit_locals(struct _Unwind_Context *context, void *argument)
+{
+    struct local_walk *walk = argument;
+    const struct image *image = &walk->guest->native->image;
+    for (size_t i = 0; walk->code && i < image->declarations.list.count; i++) {
+        const struct declaration *local = &image->declarations.list.items[i];
+        uintptr_t base =
+            local->base == BASE_FRAME_POINTER ? walk->frame_pointer : _Unwind_GetCFA(context);
+        if (local->base != BASE_UNKNOWN && declaration_is_seen_at(local, walk->code))
+            walk->visit(walk->argument, local, (const uint8_t *)(base + (uintptr_t)local->offset));
+    }
+    uint64_t code = _Unwind_GetIP(context) - 1 - (uintptr_t)walk->guest->copy->base;
+    walk->code = span_holds(image->code, code) ? code : 0;
+    if (walk->code && PROCESSOR_FRAME_POINTER >= 0)
+        walk->frame_pointer = _Unwind_GetGR(context, PROCESSOR_FRAME_POINTER);
+    return _URC_NO_REASON;
+}
+
+void stack_visit_locals(const struct guest *guest, local_visitor *visitor, void *argument)
+{
+    _Unwind_Backtrace(visit_locals,
+                      &(struct local_walk){.guest = guest, .visit = visitor, .argument = argument});
+}

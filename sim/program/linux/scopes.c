@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    CALL_BYTES = 5 /* at most */
-};
-
 static uint64_t start_of(Dwarf_Die *scope)
 {
     uint64_t lowest = UINT64_MAX;
@@ -76,22 +72,4 @@ void scopes_read(struct scopes *scopes, struct Dwarf *dwarf)
     if (scopes->locals.count > 0)
         qsort(scopes->locals.items, scopes->locals.count, sizeof(struct fresh_local),
               compare_locals);
-}
-
-size_t scopes_entered_at(const struct scopes *scopes, uint64_t code,
-                         const struct fresh_local **first)
-{
-    const struct fresh_local *locals = scopes->locals.items;
-    size_t low = 0, count = 0;
-    for (size_t high = scopes->locals.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (locals[middle].scope_start + CALL_BYTES < code)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (low + count < scopes->locals.count && locals[low + count].scope_start <= code)
-        count++;
-    *first = count > 0 ? &locals[low] : NULL;
-    return count;
 }

@@ -3,7 +3,12 @@
 #include "model/arithmetic.h"
 #include "model/table.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
 #include <unwind.h>
+
+/* Linux maps programs, libraries and stacks above this, where addresses have 47 or 48 bits. */
+#define USUAL_LOWEST_HOST_POINTER ((uint64_t)0x5000 << 32)
 
 #define COUNTER_COUNT 1024
 #define COUNTER_BYTES 32
@@ -167,4 +172,21 @@ const void *processor_find_like_call(const uint8_t *code, const uint8_t *after_c
 #endif
     (void)code, (void)after_call;
     return NULL;
+}
+
+bool processor_is_mapped(uint64_t word)
+{
+    return msync((void *)(word - word % (uint64_t)getpagesize()), 1, MS_ASYNC) == 0;
+}
+
+/* With fewer bits, and under an emulator, pgasim itself lies lower, and all else lies above it. */
+static uint64_t lowest_host_pointer(void)
+{
+    uint64_t own = (uintptr_t)processor_is_mapped & ~(uint64_t)UINT32_MAX;
+    return own ? smaller(own, USUAL_LOWEST_HOST_POINTER) : USUAL_LOWEST_HOST_POINTER;
+}
+
+bool processor_may_point(uint64_t word)
+{
+    return word >= lowest_host_pointer() && word < HIGHEST_HOST_POINTER;
 }

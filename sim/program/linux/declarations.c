@@ -148,15 +148,6 @@ static const struct data_type *type_of(struct entry_reader *reader, Dwarf_Die *o
     return known->type;
 }
 
-bool type_holds_pointers(const struct data_type *type)
-{
-    for (size_t i = 0; i < type->members.count; i++)
-        if (type_holds_pointers(type->members.items[i].type))
-            return true;
-    return type->kind == TYPE_ARRAY ? type_holds_pointers(type->element)
-                                    : type->kind == TYPE_POINTER;
-}
-
 /* ---- Variables ---- */
 
 /* The one operation that gives a place. Its `atom` is 0 if that takes more. */
@@ -233,14 +224,4 @@ void declarations_read(struct declarations *declarations, struct Dwarf *dwarf)
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
         read_scope(&reader, &unit, BASE_UNKNOWN);
     tdestroy(reader.types_read, free);
-}
-
-void declarations_free(struct declarations *declarations)
-{
-    for (size_t i = 0; i < declarations->list.count; i++)
-        free(declarations->list.items[i].name);
-    for (size_t i = 0; i < declarations->types.count; i++)
-        type_free(declarations->types.items[i]);
-    free(declarations->list.items);
-    free(declarations->types.items);
 }
