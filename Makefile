@@ -1,12 +1,13 @@
 #   make              builds build/pgasim, and installs nothing
 #   make demo         runs the first lesson and draws it
 #   make test         runs the tests
+#   make site         builds the playground, build/site; make serve also shows it
 #   make bench        measures speed and memory
 #   make fuzz         fuzzes for FUZZ_SECONDS, with clang
 #   make docs         refreshes the pictures and output that the docs quote
 #   make install      also uninstall, dist and deb; takes PREFIX and DESTDIR
 #
-# demo and test first install any missing system packages; NO_INSTALL=1 prevents that.
+# demo, test, site and serve first install any missing packages; NO_INSTALL=1 prevents that.
 # Everything built lands in $(BUILD). Sources and tests are found by folder.
 
 VERSION := 1.0.0
@@ -27,11 +28,12 @@ LIBS := $(if $(filter no,$(C_PROGRAMS)),,-ldw -lelf) -luv -lsqlite3 -lm -ldl -lp
 find = $(sort $(shell find $(1) -type f $(2) 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
+SOURCES := $(call find,sim viz traces,-name '*.c' ! -path 'sim/web/*')
 MODEL_OBJECTS := $(call objects,$(call find,model,-name '*.c'))
 MAIN_OBJECT := $(call objects,sim/cli/main.c)
 LEFT_OUT := $(if $(filter no,$(C_PROGRAMS)),sim/program/% sim/plugin/% sim/cli/cc.c,sim/cli/without_c.c)
 OBJECTS := $(MODEL_OBJECTS) $(BUILD)/obj/embedded.o \
-	$(call objects,$(filter-out sim/cli/main.c $(LEFT_OUT),$(call find,sim viz traces,-name '*.c')))
+	$(call objects,$(filter-out sim/cli/main.c $(LEFT_OUT),$(SOURCES)))
 
 # Files that the program carries inside itself; see traces/support/embedded.h.
 EMBEDDED := traces/schema.sql $(call find,scenarios/machines,-name '*.machine') \
@@ -89,4 +91,5 @@ clean:
 
 include tests/tests.mk tests/oracle.mk tests/without_c.mk
 include tests/fuzz/fuzz.mk tests/determinism/determinism.mk sim/setup/install.mk docs/docs.mk
+include sim/web/web.mk
 -include $(call find,$(BUILD)/obj,-name '*.d')

@@ -4,7 +4,8 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["viz/**"], languageOptions: { globals: globals.browser } },
+  { files: ["viz/**", "sim/web/**"], languageOptions: { globals: globals.browser } },
+  { files: ["sim/web/*.js"], languageOptions: { globals: globals.node } },
   // A browser test runs in Node, and hands functions to the page.
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -9,13 +9,13 @@
 #include "sim/cli/verdict.h"
 #include "sim/core/quantity.h"
 #include "sim/explore/account.h"
+#include "traces/platform/console.h"
 #include "traces/support/file.h"
 #include "traces/support/quote.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <uv.h>
 
 enum {
     MAX_JOBS = 1024,
@@ -38,7 +38,7 @@ static bool show_progress(void *context, const struct search_progress *progress)
         progress_show("%s", line.bytes);
         text_free(&line);
     }
-    return uv_hrtime() < *(const uint64_t *)context;
+    return console_clock_ns() < *(const uint64_t *)context;
 }
 
 /* The limit counts from now, so compiling is part of it. */
@@ -51,7 +51,7 @@ static bool read_deadline(const char *text, uint64_t *deadline_ns, struct proble
     else if (limit_ns == 0)
         problem_set(problem, STATUS_BAD_INPUT, "--time-limit must be more than 0, such as 30s");
     text_free(&why);
-    *deadline_ns = uv_hrtime() + smaller(limit_ns, MAX_TIME_NS);
+    *deadline_ns = console_clock_ns() + smaller(limit_ns, MAX_TIME_NS);
     return problem->status == STATUS_OK;
 }
 

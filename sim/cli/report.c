@@ -2,6 +2,7 @@
 
 #include "sim/cli/load.h"
 #include "sim/cli/terminal.h"
+#include "traces/platform/engine.h"
 #include "traces/support/file.h"
 #include "traces/support/quote.h"
 
@@ -117,7 +118,8 @@ void report_run(const struct recording *recording)
                    format_count(result->messages, "message").text,
                    format_count(result->key_hits, "key hit").text,
                    format_count(result->key_misses, "key miss").text);
-    if (recording->engine == ENGINE_THREADS && result->messages >= LONG_RUN_MESSAGES)
+    bool has_threads = threads_engine.pass != fibers_engine.pass; /* a port may have one engine */
+    if (has_threads && recording->engine == ENGINE_THREADS && result->messages >= LONG_RUN_MESSAGES)
         terminal_print(stderr, STYLE_PLAIN,
                        "  with this many messages, --engine fibers gives the same result sooner\n");
 }

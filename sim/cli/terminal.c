@@ -1,11 +1,11 @@
 #include "sim/cli/terminal.h"
 
+#include "traces/platform/console.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <uv.h>
 
 #define PROGRESS_DELAY_NS 500000000U
 #define PROGRESS_PERIOD_NS 100000000U
@@ -33,7 +33,7 @@ static bool is_terminal(FILE *stream)
     } answers[2];
     size_t which = stream == stderr;
     if (answers[which] == UNKNOWN)
-        answers[which] = uv_guess_handle(fileno(stream)) == UV_TTY ? YES : NO;
+        answers[which] = console_columns(stream) > 0 ? YES : NO;
     return answers[which] == YES;
 }
 
@@ -47,15 +47,6 @@ static bool has_colour(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
     return takes_escapes(stream) && !(refusal && *refusal);
-}
-
-/* 0 if it is not a terminal. */
-static int columns_of(FILE *stream)
-{
-    struct winsize size;
-    if (!is_terminal(stream))
-        return 0;
-    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 static void write_printable(FILE *stream, const char *string)
@@ -105,7 +96,7 @@ bool progress_is_due(void)
 {
     if (!takes_escapes(stderr))
         return false;
-    uint64_t now_ns = uv_hrtime();
+    uint64_t now_ns = console_clock_ns();
     if (progress.due_ns == 0)
         progress.due_ns = now_ns + PROGRESS_DELAY_NS;
     return now_ns >= progress.due_ns;
@@ -115,14 +106,14 @@ void progress_show(const char *format, ...)
 {
     if (!progress_is_due())
         return;
-    progress.due_ns = uv_hrtime() + PROGRESS_PERIOD_NS;
+    progress.due_ns = console_clock_ns() + PROGRESS_PERIOD_NS;
 
     char line[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    int columns = columns_of(stderr);
+    int columns = console_columns(stderr);
     if (columns > 0 && (size_t)columns <= sizeof line)
         line[columns - 1] = '\0'; /* a line that wrapped could not be erased */
     fputs("\r", stderr);

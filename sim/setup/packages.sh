@@ -1,5 +1,5 @@
 #!/bin/sh
-# Sees to the system packages of some groups: build, programs, draw, test, bench, deb, ci, arm64.
+# Sees to the system packages of some groups: build, programs, draw, test, bench, deb, site, browsers, ci, arm64.
 #
 #     packages.sh check GROUP...      only says what is missing, and how to get it
 #     packages.sh install GROUP...    on Debian and Ubuntu, also gets it (unless NO_INSTALL is set)
@@ -23,6 +23,12 @@ bench command:smpicc libsimgrid-dev simgrid-devel simgrid
 bench command:spin spin spin spin
 bench command:oshrun openmpi-bin openmpi openmpi
 bench module:ompi libopenmpi-dev openmpi-devel openmpi
+site command:emcc emscripten emscripten emscripten
+site command:wasm-opt binaryen binaryen binaryen
+site command:node nodejs nodejs nodejs
+site command:npm npm npm npm
+browsers command:chromium chromium chromium chromium
+browsers command:firefox-esr firefox-esr firefox firefox
 ci command:git git git git
 ci command:clang clang clang clang
 ci runtime:fuzzer libclang-rt-dev compiler-rt compiler-rt

@@ -2,56 +2,73 @@
 
 #include "traces/support/file.h"
 
-#include <errno.h>
-#include <fts.h>
+#include <dirent.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
+/* A folder that is being read, within those above it. A link may lead back to one of them. */
+struct open_folder {
+    struct stat status;
+    const struct open_folder *parent;
+};
+
+static bool is_same(const struct stat *one, const struct stat *other)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-static bool is_same_file(const struct stat *file, const char *path)
+static int is_visible(const struct dirent *entry)
 {
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-           other.st_ino == file->st_ino;
+    return entry->d_name[0] != '.';
+}
+
+static void visit(struct discovered *found, const char *path, const char *unwanted,
+                  const struct open_folder *parent);
+
+static void read_folder(struct discovered *found, const char *path, const char *unwanted,
+                        const struct open_folder *folder)
+{
+    for (const struct open_folder *above = folder->parent; above; above = above->parent)
+        if (is_same(&above->status, &folder->status))
+            return;
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_visible, alphasort);
+    if (count < 0)
+        *ARRAY_PUSH(found->paths) = alloc_string(path);
+    for (int i = 0; i < count; i++) {
+        struct text child = {0};
+        text_format(&child, "%s%s%s", path, *path_name(path) ? "/" : "", entries[i]->d_name);
+        visit(found, child.bytes, unwanted, folder);
+        text_free(&child);
+        free(entries[i]);
+    }
+    free(entries);
 }
 
 /* What cannot be read is wanted too, so that it shows up as a failure instead of going missing. */
-static bool is_wanted(const FTSENT *entry, const char *unwanted)
+static void visit(struct discovered *found, const char *path, const char *unwanted,
+                  const struct open_folder *parent)
 {
-    bool is_scenario = strcasecmp(path_ending(entry->fts_name), ".scn") == 0;
-    if (entry->fts_info == FTS_F)
-        return is_scenario && !is_same_file(entry->fts_statp, unwanted);
-    return entry->fts_info == FTS_DNR ||
-           (is_scenario && (entry->fts_info == FTS_NS || entry->fts_info == FTS_SLNONE));
+    struct open_folder here = {.parent = parent};
+    bool exists = stat(path, &here.status) == 0;
+    if (exists && S_ISDIR(here.status.st_mode))
+        read_folder(found, path, unwanted, &here);
+    else if (strcasecmp(path_ending(path), ".scn") == 0 &&
+             (!exists ||
+              (S_ISREG(here.status.st_mode) && !(unwanted && paths_are_one_file(path, unwanted)))))
+        *ARRAY_PUSH(found->paths) = alloc_string(path);
 }
 
 bool discover(struct discovered *found, const char *path, const char *unwanted,
               struct problem *problem)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        *ARRAY_PUSH(found->paths) = alloc_string(path);
-        return true;
-    }
-    char *roots[] = {(char *)path, NULL};
-    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
-    if (!walk)
-        return problem_set(problem, STATUS_BAD_INPUT, "cannot read '%s': %s", path,
-                           strerror(errno));
+    struct open_folder root = {0};
     size_t before = found->paths.count;
-    for (FTSENT *entry; (entry = fts_read(walk));) {
-        if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
-            fts_set(walk, entry, FTS_SKIP);
-        else if (is_wanted(entry, unwanted))
-            *ARRAY_PUSH(found->paths) = alloc_string(entry->fts_path);
-    }
-    fts_close(walk);
+    if (stat(path, &root.status) == 0 && S_ISDIR(root.status.st_mode))
+        read_folder(found, path, unwanted, &root);
+    else
+        *ARRAY_PUSH(found->paths) = alloc_string(path);
     return found->paths.count > before ||
            problem_set(problem, STATUS_BAD_INPUT, "there is no .scn file in '%s'", path);
 }

@@ -223,7 +223,7 @@ bool draft_publish(struct draft *draft, struct problem *problem)
 {
     struct stat old;
     if (stat(draft->target, &old) == 0)
-        fchmod(draft->descriptor, old.st_mode & ACCESSPERMS);
+        fchmod(draft->descriptor, old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     if (rename(draft->path, draft->target) != 0) {
         cannot_write(draft->name, problem);
         draft_discard(draft);

@@ -1,0 +1,29 @@
+# The playground. Each folder here has its own rules, and adds what it makes to `site-files`.
+
+SITE := $(BUILD)/site
+PORT ?= 8000
+WEB_PACKAGES := sim/web/node_modules/.installed
+
+.PHONY: site site-files serve test-site
+
+site:
+	@$(PACKAGES) install $(NEEDED) draw site
+	@$(SUBMAKE) site-files
+	@echo "The playground is in $(SITE). Any web host can serve it, and so can \`make serve\`."
+
+serve: site
+	@node sim/web/serve.js $(SITE) $(PORT)
+
+$(WEB_PACKAGES): sim/web/package-lock.json
+	@sh sim/setup/node-modules.sh sim/web
+	@touch $@
+
+test-site: site $(BUILD)/pgasim
+	@echo "== the playground"
+	@$(PACKAGES) install browsers
+	@sh .ci/node-modules.sh
+	@SITE=$(abspath $(SITE)) PGASIM=$(abspath $(BUILD)/pgasim) \
+		node --test --test-concurrency=1 --test-reporter=spec tests/site/*.test.mjs
+
+include sim/web/engine/engine.mk
+include $(filter-out sim/web/engine/%,$(wildcard sim/web/*/*.mk))
