@@ -110,6 +110,16 @@ static ingredient handshakes[] = {
      "shmem_long_p(m, $v + 1, 0);\nshmem_quiet();\nshmem_long_atomic_fetch_add(&x[1], -1, 0);"},
 };
 
+/* Keys that do not last: the segment of y goes away, and a small cache evicts those of x and y. */
+static ingredient lifetimes[] = {
+    {"release y\nregister y", NULL},
+    {"put y@$p = $n$c", NULL},
+    {"get $v = y@$p$c", NULL},
+    {"atomic add y@$p, $n$c\nget $v = x@$p", NULL},
+    {"get_nbi b = y@$p$c\nput x@$p = $n\nquiet$c\nlet $v = b", NULL},
+    {"accessible $v = y@$p", NULL},
+};
+
 /* What stands around the ingredients. */
 static ingredient opening = {
     "heap x[2], l, k\nstatic y[2]\nprivate b[2]\nall { b[0] = 6; b[1] = 7; malloc m[2]; context c }",
@@ -134,7 +144,7 @@ struct generator {
     struct generated *program;
     int pes, pe;
     int target; /* the one PE that all aim at, or -1 */
-    bool has_loop, shakes_hands;
+    bool has_loop, shakes_hands, loses_keys;
     int variable_count;
     struct text gathered; /* C: the arguments of the printf that shows the outcome */
 };
@@ -203,6 +213,8 @@ static void add_ingredients(struct generator *generator, int count)
     while (count-- > 0)
         if (generator->shakes_hands)
             add_one_of(generator, &(struct shelf)SHELF(handshakes), 1);
+        else if (generator->loses_keys)
+            add_one_of(generator, &(struct shelf)SHELF(lifetimes), 1);
         else
             add_one_of(generator, shelves, COUNT_OF(shelves));
 }
@@ -279,7 +291,9 @@ static void choose_settings(struct generator *generator)
              "transport=ikrit", "transport=vader", "transport=portals4"));
     if (below(generator, 4) == 0)
         set(generator, "nodes=1");
-    if (below(generator, 3) > 0)
+    if (generator->loses_keys && below(generator, 2))
+        set(generator, "key-cache=1");
+    if (!generator->loses_keys && below(generator, 3) > 0)
         return;
     set(generator, "exchange=on-demand");
     set(generator, PICK(generator, "protocol=classic", "protocol=hardened"));
@@ -293,10 +307,12 @@ struct generated generate_program(enum language language, uint64_t seed)
     struct generator generator = {language, seed << 32, .program = &program};
     generator.pes = below(&generator, 6) == 0 ? 3 : 2;
     generator.shakes_hands = seed % 4 == 3;
+    generator.loses_keys = language == LANGUAGE_SCENARIO && seed % 8 == 5;
     if (generator.shakes_hands)
         generator.pes = 2 + below(&generator, 2);
     generator.target = below(&generator, 2) ? 1 : -1;
-    generator.has_loop = below(&generator, 3) == 0 && !generator.shakes_hands;
+    generator.has_loop =
+        below(&generator, 3) == 0 && !generator.shakes_hands && !generator.loses_keys;
     bool threads = below(&generator, 2) == 0 && !generator.shakes_hands;
     int length = 1 + below(&generator, threads || generator.pes > 2 ? 2 : 3);
     choose_settings(&generator);
