@@ -263,6 +263,7 @@ void races_start(struct world *world)
     races->reader = (struct race_reader){.world = world};
     races->turns = (struct turn_checker){.world = world, .clocks = &races->clocks};
     races->shadow = (struct shadow){
+        .omissions = world_omissions(world),
         .clocks = &races->clocks,
         .strict = world_settings(world)->races == RACES_STRICT,
         .lenient = world_settings(world)->races == RACES_LENIENT,

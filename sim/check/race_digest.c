@@ -86,7 +86,9 @@ static uint64_t prospects_of(const struct race_checker *races, const struct reco
 static void add_record(void *context, const struct record *record, const struct place *place)
 {
     struct survey *survey = context;
-    if (!knowledge_needs(&survey->knowledge, record) || ++survey->record_count > MOST_RECORDS)
+    if (!knowledge_needs(&survey->knowledge, record) ||
+        shadow_may_omit(&survey->races->shadow, record, place) ||
+        ++survey->record_count > MOST_RECORDS)
         return;
     uint64_t where = mix_bits(pair_key(place->owner, (uint8_t)place->region)) + place->offset;
     knowledge_add_record(&survey->knowledge, mix_bits(where) + prospects_of(survey->races, record),
@@ -129,5 +131,7 @@ uint64_t races_digest(void *context)
 
     turns_add_knowledge(&races->turns, knowledge);
     shadow_visit_all(&races->shadow, pes, add_record, &survey);
-    return survey.record_count > MOST_RECORDS ? 0 : knowledge->digest | 1;
+    return survey.record_count > MOST_RECORDS
+               ? 0
+               : (knowledge->digest << 2 | (uint64_t)races->shadow.has_read_atomically << 1 | 1);
 }

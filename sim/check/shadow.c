@@ -1,6 +1,7 @@
 #include "sim/check/shadow.h"
 
 #include "model/arithmetic.h"
+#include "sim/core/omissions.h"
 
 enum {
     LINE_BYTES = 256,
@@ -310,6 +311,35 @@ static void cover_line(struct probe *probe, struct line *line, struct place *pla
     last->after = is_comparable && line->pattern && !probe->has_raced ? line : NULL;
 }
 
+/* ---- For a search ---- */
+
+/* Only like atomics on the same word are sure not to conflict. */
+static uint64_t kind_of(const struct record *record, uint64_t offset)
+{
+    if (!is_atomic(record) || record->width_bytes == 0)
+        return KIND_OF_ITS_OWN;
+    uint64_t kind = mix_bits(offset << 8 | record->width_bytes) + (uint32_t)record->domain;
+    return mix_bits(mix_bits(kind) + (uintptr_t)record->type) + record->signal_operator;
+}
+
+bool shadow_may_omit(const struct shadow *shadow, const struct record *record,
+                     const struct place *line)
+{
+    struct place word = {line->owner, line->region, line->offset + record->start, NULL};
+    return shadow->omissions && record->use == USE_ATOMIC_READ && record->context == 0 &&
+           omissions_take_read(shadow->omissions, &word, record->end - record->start,
+                               kind_of(record, word.offset));
+}
+
+/* Writes before a run's first atomic read, such as those of first values, cannot follow one. */
+static void check_omissions(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
+                            const struct record *access)
+{
+    shadow->has_read_atomically |= access->use == USE_ATOMIC_READ;
+    if (shadow->has_read_atomically && use_writes(access->use))
+        omissions_note_write(shadow->omissions, place, size_bytes, kind_of(access, place->offset));
+}
+
 /* ---- Ranges ---- */
 
 static uint64_t line_key(const struct place *place, uint64_t line_start)
@@ -325,6 +355,8 @@ void shadow_access(struct shadow *shadow, const struct place *place, uint64_t si
     struct line_change change = {0};
     probe.access.width_bytes =
         size_bytes <= sizeof(uint64_t) && !access->has_parts ? (uint8_t)size_bytes : 0;
+    if (shadow->omissions)
+        check_omissions(shadow, place, size_bytes, &probe.access);
     uint64_t end = place->offset + size_bytes;
     struct place at = *place;
     for (at.offset -= at.offset % LINE_BYTES; at.offset < end; at.offset += LINE_BYTES) {

@@ -74,7 +74,9 @@ struct shadow {
     void (*on_race)(void *listener, const struct record *earlier, const struct record *later,
                     const struct clock *clock, const struct place *place);
     void *listener;
-    struct table *lines; /* a table for each PE */
+    struct table *lines;         /* a table for each PE */
+    struct omissions *omissions; /* of a search, or NULL */
+    bool has_read_atomically;
     struct table patterns;
     struct line *last_line; /* that was accessed */
     uint64_t last_key;
@@ -113,6 +115,10 @@ void shadow_visit(const struct shadow *shadow, const struct place *place, uint64
                   record_visitor *visit, void *context);
 /* The same for all memory. The place is the start of the record's line. */
 void shadow_visit_all(const struct shadow *shadow, int pes, record_visitor *visit, void *context);
+
+/* Whether a search's digest may leave out a record of the line at that place. */
+bool shadow_may_omit(const struct shadow *shadow, const struct record *record,
+                     const struct place *line);
 
 /* A stream's next component: how far it would have got, had a fence come before each write. */
 static inline uint32_t stream_if_fenced(uint32_t stream)

@@ -13,6 +13,7 @@
 #include "traces/support/alloc.h"
 #include "traces/support/problem.h"
 
+struct omissions;
 struct world;
 
 /* At equal times, actions happen in this order; threads by their PE; and otherwise oldest first. */
@@ -118,6 +119,7 @@ struct chooser {
      * state of 0, it returns what it did before for that history, or 0.
      */
     uint64_t (*rename)(struct chooser *chooser, uint64_t history, uint64_t state);
+    struct omissions *omissions; /* optional: lets digests leave some reads out */
     /* Optional: the run has come to its end, and the chooser may object. */
     void (*finish)(struct chooser *chooser, struct problem *problem);
 

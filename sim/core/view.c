@@ -23,6 +23,11 @@ uint32_t world_step_index(const struct world *world)
     return world->step.index;
 }
 
+struct omissions *world_omissions(const struct world *world)
+{
+    return world->chooser ? world->chooser->omissions : NULL;
+}
+
 uint64_t world_linger_turns(const struct world *world)
 {
     return world->result.longest_linger;

@@ -7,6 +7,7 @@
  * Faults are decided when a message or timer first appears.
  */
 #include "model/arithmetic.h"
+#include "sim/core/omissions.h"
 #include "sim/core/view.h"
 #include "sim/explore/retreat.h"
 #include "sim/explore/strategy.h"
@@ -29,6 +30,7 @@ struct exhaustive {
     struct crew *crew;
     struct pass pass;
     struct course course;
+    struct omissions omissions;
     bool is_done; /* but for detours */
 
     /* The current run. */
@@ -352,11 +354,12 @@ static bool exhaustive_advance(struct strategy *strategy, const struct run_resul
 {
     struct exhaustive *search = (struct exhaustive *)strategy;
     struct course *course = &search->course;
+    strategy->report.lost_omission = search->omissions.is_lost;
     if (course->detours.is_active) {
         detours_end_run(&course->detours, run);
     } else if (course->states.futures.was_wrong) {
         restart(course);
-    } else if (!strategy->report.met_cycle) {
+    } else if (!pass_gave_up(&strategy->report)) {
         move_on(search, run);
         search->is_done = course->tree.depth == 0;
     }
@@ -369,7 +372,8 @@ static bool exhaustive_advance(struct strategy *strategy, const struct run_resul
     search->depth = search->faults = 0;
     search->is_redundant = false;
     search->step_node = search->last_step_node = NO_NODE;
-    return !strategy->report.met_cycle && (detours_begin_run(&course->detours) || !search->is_done);
+    return !pass_gave_up(&strategy->report) &&
+           (detours_begin_run(&course->detours) || !search->is_done);
 }
 
 static void exhaustive_destroy(struct strategy *strategy)
@@ -390,7 +394,8 @@ struct strategy *exhaustive_strategy(const struct explore_options *options, stru
     search->strategy = (struct strategy){
         .chooser = {.choose = exhaustive_choose,
                     .record = options->unreduced ? NULL : exhaustive_record,
-                    .rename = options->unreduced ? NULL : exhaustive_rename},
+                    .rename = options->unreduced ? NULL : exhaustive_rename,
+                    .omissions = pass.omits_nothing ? NULL : &search->omissions},
         .counts_run = exhaustive_counts_run,
         .advance = exhaustive_advance,
         .destroy = exhaustive_destroy,

@@ -125,6 +125,7 @@ static const struct run_result *make_run(struct search *search, struct strategy 
     search->strategy = strategy;
     search->chooser.record = strategy->chooser.record ? search_record : NULL;
     search->chooser.rename = strategy->chooser.rename ? search_rename : NULL;
+    search->chooser.omissions = strategy->chooser.omissions;
     search->schedule.picks.count = 0;
     printer_clear(&search->printer);
     const struct run_result *run = simulator_run(search->simulator, &options, problem);
@@ -202,7 +203,7 @@ static void work(struct search *search, struct strategy *strategy, struct proble
             strategy->report.too_deep = true;
             board->stop = true;
         }
-        if (!has_more && !strategy->report.met_cycle)
+        if (!has_more && !pass_gave_up(&strategy->report))
             return;
         board->stop |= !has_more;
         if (options->max_schedules && board->schedules >= options->max_schedules && !board->stop)
@@ -303,14 +304,16 @@ static bool is_stopped(const struct search *search, const struct problem *proble
     return problem->status != STATUS_OK || (gap != GAP_NONE && gap < GAP_SAMPLED);
 }
 
-/* Starts again, with more care, if the program turns out to have cycles. */
+/* Starts again, with more care, if the program turns out to need that. */
 static struct pass_report cover(struct search *search, struct pass *pass, struct problem *problem)
 {
     struct pass_report report = run_pass(search, *pass, problem);
-    if (!report.met_cycle || is_stopped(search, problem))
-        return report;
-    pass->has_cycles = true;
-    return run_pass(search, *pass, problem);
+    while (pass_gave_up(&report) && !is_stopped(search, problem)) {
+        pass->has_cycles |= report.met_cycle;
+        pass->omits_nothing |= report.lost_omission;
+        report = run_pass(search, *pass, problem);
+    }
+    return report;
 }
 
 static bool can_lift_bound(const struct pass_report *report, const struct pass *pass)
@@ -328,7 +331,8 @@ static void make_passes(struct search *search, struct problem *problem)
     struct pass_report report = cover(search, &pass, problem);
     search->allowance_steps = larger(LEAST_ALLOWANCE_STEPS, ALLOWANCE_FACTOR * search->steps);
     while (can_lift_bound(&report, &pass) && !is_stopped(search, problem)) {
-        struct pass wider = {report.lengths.longest_end, pass.has_cycles};
+        struct pass wider = pass;
+        wider.extra_turns = report.lengths.longest_end;
         struct pass_report wider_report = cover(search, &wider, problem);
         if (wider_report.too_deep || is_stopped(search, problem))
             break;

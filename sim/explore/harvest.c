@@ -160,6 +160,7 @@ static void merge_report(struct pass_report *report, const struct pass_report *o
     report->too_deep |= other->too_deep;
     report->is_bounded |= other->is_bounded;
     report->met_cycle |= other->met_cycle;
+    report->lost_omission |= other->lost_omission;
     report->lacks_memory |= other->lacks_memory;
     report->states = larger(report->states, other->states);
     lengths->longest_wait = larger(lengths->longest_wait, other->lengths.longest_wait);

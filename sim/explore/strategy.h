@@ -10,16 +10,23 @@
 struct pass {
     uint64_t extra_turns; /* how many a loop may make in every order; see sim/core/loop.h */
     bool has_cycles;
+    bool omits_nothing; /* from digests; see sim/core/omissions.h */
 };
 
 struct pass_report {
     bool too_deep;   /* a run was too long to be searched to its end */
     bool is_bounded; /* a loop was denied a turn */
-    bool met_cycle;  /* it has given up, as the pass did not reckon with that */
+    /* With either of these it has given up, as the pass did not reckon with that. */
+    bool met_cycle, lost_omission;
     bool lacks_memory;
     uint64_t states;
     struct loop_lengths lengths;
 };
+
+static inline bool pass_gave_up(const struct pass_report *report)
+{
+    return report->met_cycle || report->lost_omission;
+}
 
 struct strategy {
     struct chooser chooser;

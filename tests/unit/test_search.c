@@ -1,4 +1,5 @@
 /* Remembered states, cycles, and the orders that the search leaves out. */
+#include "sim/core/omissions.h"
 #include "tests/support/harness.h"
 
 #include <stdlib.h>
@@ -62,6 +63,49 @@ static void a_race_is_not_hidden_by_an_equal_state(void **state)
                  "pe 1 { compute 9us; atomic set flag@2, 1 }\n"
                  "pe 2 { wait flag == 1; let v = data }\n");
     assert_contains(ran.out, "\"kind\": \"race\"");
+}
+
+/*
+ * PE 1 reads the data only if it is early, and then forgets that it did. So PE 0's put follows the
+ * same memory and the same threads on both ways, and races on one of them.
+ */
+static void a_race_with_an_atomic_read_is_not_hidden_by_an_equal_state(void **state)
+{
+    (void)state;
+    static const char *const writes[] = {"put data@2 = 0", "put data[0..1]@2 = data[0..1]"};
+    for (size_t i = 0; i < 2; i++) {
+        for (int early = 0; early < 2; early++) {
+            struct ran ran = search(formatted(
+                "pes 3\nheap flag, data[2]\n"
+                "pe 0 { atomic set flag@2, 1; for i in 1..9 { get v = data@0; put flag@0 = i; "
+                "quiet }\n"
+                "  %s }\n"
+                "pe 1 { atomic fetch v = flag@2; if v == %d { atomic fetch v = data@2 } }\n",
+                writes[i], early));
+            assert_contains(ran.out, "\"kind\": \"race\"");
+        }
+    }
+}
+
+static void a_read_is_left_out_only_while_no_write_can_race_with_it(void **state)
+{
+    (void)state;
+    enum {
+        AS_LONG = 1,
+        AS_DOUBLE
+    };
+    static struct omissions omissions;
+    struct place first = {.offset = 0}, second = {.offset = 8}, half = {.offset = 4};
+    omissions_note_write(&omissions, &first, 8, AS_LONG);
+    omissions_note_write(&omissions, &second, 8, KIND_OF_ITS_OWN);
+    assert_false(omissions_take_read(&omissions, &first, 8, AS_DOUBLE));
+    assert_false(omissions_take_read(&omissions, &second, 8, AS_LONG));
+    assert_true(omissions_take_read(&omissions, &first, 8, AS_LONG));
+    omissions_note_write(&omissions, &first, 8, AS_LONG);
+    omissions_note_write(&omissions, &second, 8, KIND_OF_ITS_OWN);
+    assert_false(omissions.is_lost);
+    omissions_note_write(&omissions, &half, 1, KIND_OF_ITS_OWN);
+    assert_true(omissions.is_lost);
 }
 
 /* Six puts to one word have 6! = 720 orders, but there are only 6 * 2^5 states between them. */
@@ -175,6 +219,8 @@ int main(void)
         FOLDER_TEST(a_wait_may_count_either_increment),
         FOLDER_TEST(a_wait_may_pass_before_a_decrement),
         FOLDER_TEST(a_race_is_not_hidden_by_an_equal_state),
+        FOLDER_TEST(a_race_with_an_atomic_read_is_not_hidden_by_an_equal_state),
+        cmocka_unit_test(a_read_is_left_out_only_while_no_write_can_race_with_it),
         FOLDER_TEST(orders_that_meet_again_are_searched_once),
         FOLDER_TEST(a_loop_that_writes_while_it_waits_is_finished),
         FOLDER_TEST(a_cycle_with_no_way_out_ends_the_search),
