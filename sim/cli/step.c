@@ -1,7 +1,7 @@
 /* `pgasim step`: the user is the chooser. Going back runs the job again, up to that point. */
 #include "sim/cli/load.h"
 #include "sim/cli/report.h"
-#include "sim/cli/stepper.h"
+#include "sim/cli/step_json.h"
 #include "sim/cli/terminal.h"
 
 #include <stdlib.h>
@@ -10,8 +10,10 @@
 /* Shows what has happened since the last time. While catching up, that is nothing new. */
 static void tell_story(struct stepper *stepper, bool quietly)
 {
+    if (stepper->wants_json)
+        step_json_keep_story(stepper);
     for (size_t i = 0; !quietly && i < stepper->story.rows.count; i++)
-        terminal_print(stdout, STYLE_PLAIN, "  %s\n",
+        terminal_print(stepper->dialogue, STYLE_PLAIN, "  %s\n",
                        text_string(&stepper->story.rows.items[i].text));
     story_clear(&stepper->story);
 }
@@ -24,6 +26,14 @@ static struct choice recall(struct stepper *stepper)
             return (struct choice){stepper->options[i], pick->move};
     stepper->errand = ERRAND_QUIT; /* the program did something else this time */
     return (struct choice){0};
+}
+
+static void converse_between_steps(struct stepper *stepper)
+{
+    stepper_list(stepper);
+    stepper_ask(stepper);
+    if (stepper->wants_json && stepper->errand == ERRAND_QUIT)
+        step_json_keep_state(stepper);
 }
 
 /* No action if the errand is done. */
@@ -56,8 +66,7 @@ static struct choice step_choose(struct chooser *chooser, struct world *world,
 
     struct choice choice = run_errand(stepper);
     if (!choice.action) {
-        stepper_list(stepper);
-        stepper_ask(stepper);
+        converse_between_steps(stepper);
         choice = run_errand(stepper);
     }
     if (choice.action) {
@@ -81,8 +90,9 @@ static void hear_finding(void *context, const struct event *event)
                                      event->finding.other_site, false});
 }
 
-/* Returns whether the last run had a finding that is not allowed. */
-static bool converse(struct stepper *stepper, struct simulator *simulator, struct problem *problem)
+/* Returns the last run's result, or NULL with a problem. */
+static const struct run_result *converse(struct stepper *stepper, struct simulator *simulator,
+                                         struct problem *problem)
 {
     struct listener listeners[] = {story_listener(&stepper->story),
                                    {hear_finding, stepper, EVENT_BIT(EVENT_FINDING)}};
@@ -92,15 +102,15 @@ static bool converse(struct stepper *stepper, struct simulator *simulator, struc
     stepper->story.effects.world = simulator_world(simulator);
     do {
         stepper->position = stepper->story.effects.inspector.objects.count = 0;
+        text_clear(&stepper->story_json);
         result = simulator_run(simulator, &options, problem);
         if (result && result->end != RUN_ABANDONED) {
             tell_story(stepper, false);
             stepper->option_count = 0;
-            stepper_list(stepper);
-            stepper_ask(stepper);
+            converse_between_steps(stepper);
         }
     } while (result && stepper->errand == ERRAND_RESTART);
-    return result && run_failure(stepper->job, result);
+    return result;
 }
 
 static enum status run_step(const struct arguments *arguments, struct problem *problem)
@@ -110,29 +120,41 @@ static enum status run_step(const struct arguments *arguments, struct problem *p
         return problem->status;
     struct job *job = &scenario->job;
     struct simulator *simulator = simulator_create(job, load_engine(arguments, ENGINE_FIBERS));
+    bool wants_json = option_given(arguments, "json");
     struct stepper stepper = {.chooser.choose = step_choose,
                               .arguments = arguments,
                               .job = job,
                               .story.job = job,
                               .interactive = isatty(STDIN_FILENO),
+                              .dialogue = wants_json ? stderr : stdout,
+                              .wants_json = wants_json,
                               .world = simulator_world(simulator)};
-    terminal_print(stdout, STYLE_DIM,
+    terminal_print(stepper.dialogue, STYLE_DIM,
                    "You are the network. Type a number, or `help`. Barrier messages and acks "
                    "arrive by themselves.\n");
-    bool failed = converse(&stepper, simulator, problem);
-    simulator_destroy(simulator);
+    const struct run_result *result = converse(&stepper, simulator, problem);
+    bool failed = result && run_failure(job, result);
 
     stepper.schedule.new_rules = stepper.chooser.used_new_rules;
     char *token = schedule_token(&stepper.schedule);
     const char *trace_path = option_text(arguments, "output");
     fflush(stdout);
+    struct text json = {0};
+    if (result && wants_json)
+        step_json_add(&json, &stepper, result, token, trace_path);
+    simulator_destroy(simulator);
     if (problem->status == STATUS_OK)
         report_replay(arguments, token);
     if (problem->status == STATUS_OK && trace_path &&
         recording_save(job, token, trace_path, problem))
         report_trace(trace_path);
+    if (problem->status == STATUS_OK)
+        terminal_write_data(text_string(&json));
 
     free(token);
+    text_free(&json);
+    text_free(&stepper.story_json);
+    text_free(&stepper.state_json);
     story_free(&stepper.story);
     schedule_free(&stepper.schedule);
     free(stepper.commands.items);
@@ -149,6 +171,10 @@ static const struct command_option options[] = {
      "at the end, record the run, finished in the usual order",
      'o',
      .writes = FILE_TRACE},
+    {.name = "json",
+     OPTION_FLAG,
+     NULL,
+     "at the end, print the story and what can happen next as JSON"},
     {0},
 };
 

@@ -14,7 +14,6 @@
 #include <strings.h>
 
 enum {
-    MOST_PES_SHOWN = 16,
     MOST_OPTIONS_SHOWN = 40
 };
 
@@ -31,9 +30,9 @@ __attribute__((format(printf, 2, 3))) static void complain(struct stepper *stepp
     stepper->had_mistake = true;
 }
 
-static void print_and_free(struct text *text)
+static void print_and_free(const struct stepper *stepper, struct text *text)
 {
-    terminal_print(stdout, STYLE_PLAIN, "%s", text_string(text));
+    terminal_print(stepper->dialogue, STYLE_PLAIN, "%s", text_string(text));
     text_free(text);
 }
 
@@ -85,7 +84,7 @@ void stepper_list(const struct stepper *stepper)
     }
     if (stepper->option_count > MOST_OPTIONS_SHOWN)
         text_format(&text, "     and %zu more\n", stepper->option_count - MOST_OPTIONS_SHOWN);
-    print_and_free(&text);
+    print_and_free(stepper, &text);
 }
 
 /* ---- Commands that move the run ---- */
@@ -208,7 +207,7 @@ static void show(struct stepper *stepper, const char *word, enum inspection view
     }
     if (!*word && pes > MOST_PES_SHOWN)
         text_add(&text, "Name a PE to see one of the others.\n");
-    print_and_free(&text);
+    print_and_free(stepper, &text);
 }
 
 static void show_cache(struct stepper *stepper, const char *word)
@@ -244,7 +243,7 @@ static void save(struct stepper *stepper, const char *path)
           outputs_check_distinct(option_text(stepper->arguments, "output"), path, &problem) &&
           file_write(path, line.bytes, line.length, &problem)))
         complain(stepper, "%s", problem.message);
-    terminal_print(stdout, STYLE_PLAIN, "replay token: %s\n", token);
+    terminal_print(stepper->dialogue, STYLE_PLAIN, "replay token: %s\n", token);
     text_free(&line);
     free(token);
 }
@@ -276,10 +275,9 @@ static const struct step_command {
 
 static void help(struct stepper *stepper, const char *word)
 {
-    (void)stepper;
     (void)word;
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        terminal_print(stdout, STYLE_PLAIN, "  %-9s %-8s %s\n", commands[i].name,
+        terminal_print(stepper->dialogue, STYLE_PLAIN, "  %-9s %-8s %s\n", commands[i].name,
                        commands[i].operand, commands[i].help);
 }
 
@@ -323,16 +321,16 @@ void stepper_ask(struct stepper *stepper)
     stepper->errand = ERRAND_NONE;
     while (stepper->errand == ERRAND_NONE) {
         if (stepper->interactive)
-            terminal_print(stdout, STYLE_BOLD, "step> ");
-        fflush(stdout);
+            terminal_print(stepper->dialogue, STYLE_BOLD, "step> ");
+        fflush(stepper->dialogue);
         if (getline(&buffer, &capacity, stdin) < 0) {
-            terminal_print(stdout, STYLE_PLAIN, "%s", stepper->interactive ? "\n" : "");
+            terminal_print(stepper->dialogue, STYLE_PLAIN, "%s", stepper->interactive ? "\n" : "");
             stepper->errand = ERRAND_QUIT;
             break;
         }
         char *line = trim(buffer);
         if (*line && !stepper->interactive)
-            terminal_print(stdout, STYLE_BOLD, "step> %s\n", line);
+            terminal_print(stepper->dialogue, STYLE_BOLD, "step> %s\n", line);
         if (*line)
             obey(stepper, line);
         else if (stepper->interactive)

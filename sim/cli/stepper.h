@@ -7,7 +7,13 @@
 #include "sim/explore/schedule.h"
 #include "sim/explore/story.h"
 
+#include <stdio.h>
+
 struct arguments;
+
+enum {
+    MOST_PES_SHOWN = 16
+};
 
 /* What the last command left to be done before the next is read. */
 enum errand {
@@ -25,6 +31,9 @@ struct stepper {
     struct job *job;
     struct story story;
     bool interactive, had_mistake;
+    FILE *dialogue; /* stdout, unless that is kept for JSON */
+    bool wants_json;
+    struct text story_json, state_json;
 
     struct schedule schedule;
     size_t position;        /* in the schedule; behind its end while catching up after `back` */

@@ -177,6 +177,25 @@ static void step_lets_a_pipe_lose_a_message_and_go_back(void **state)
         query_integer("twice.db", "SELECT count(*) FROM messages WHERE kind = 'rkey_req'"), 2);
 }
 
+static void step_gives_its_last_state_as_json(void **state)
+{
+    (void)state;
+    write_file("f.scn", FIRST_GET);
+    struct ran asked = PGASIM_WITH_INPUT("run 0\ndrop\nback\nhelp\n", "step", "f.scn", "--json");
+    assert_status(asked, 0);
+    assert_ptr_equal(strstr(asked.out, "{\"over\": false, "), asked.out);
+    assert_string_equal(strchr(asked.out, '\n'), "\n");
+    assert_contains(asked.out, "\"kind\": \"message\", \"pe\": 1, \"from\": 0");
+    assert_contains(asked.out, "[\"deliver\", \"drop\", \"duplicate\", \"refuse\"]");
+    assert_contains(asked.out, "\"story\": [{\"command\": 1, \"pe\": 0");
+    assert_null(strstr(asked.out, "\"command\": 2"));
+
+    struct ran lost = PGASIM_WITH_INPUT("run 0\ndrop\nfinish\n", "step", "f.scn", "--json");
+    assert_status(lost, 1);
+    assert_contains(lost.out, "{\"over\": true, \"options\": []");
+    assert_contains(lost.out, "\"findings\": [{\"kind\": \"deadlock\"");
+}
+
 static void step_names_a_wrong_command(void **state)
 {
     (void)state;
@@ -203,6 +222,7 @@ int main(void)
         FOLDER_TEST(start_up_and_barriers_do_not_multiply_schedules),
         FOLDER_TEST(a_run_too_long_to_search_is_not_called_complete),
         FOLDER_TEST(step_lets_a_pipe_lose_a_message_and_go_back),
+        FOLDER_TEST(step_gives_its_last_state_as_json),
         FOLDER_TEST(step_names_a_wrong_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
