@@ -10,6 +10,7 @@
 #   ```console max=N      Quotes only the first N lines of each output.
 #   ```console quiet      Quotes nothing, for output that depends on the machine.
 #   ```console error      Accepts exit statuses 2 and 3 as well.
+#   ```console fails      Each command must give status 1. In docs/course/, any other must give 0.
 #   ```LANG file=PATH     The block's text is that file's.
 #     ... until=WORD      It stops before the first paragraph with a line that starts with WORD.
 #   ```LANG save=NAME     The block's text is saved as NAME, for later commands.
@@ -52,11 +53,21 @@ in_sandbox() {
     (cd "$sandbox" && PATH=$sandbox/build:$PATH NO_COLOR=1 sh -c "$1") </dev/null
 }
 
+# A student who follows a lesson must meet no failure but those that it is about.
+is_accepted() {
+    case "$page:$2" in
+    *" error "*) [[ $1 -le 3 ]] ;;
+    *" fails "*) [[ $1 -eq 1 ]] ;;
+    *docs/course/*) [[ $1 -eq 0 ]] ;;
+    *) [[ $1 -le 1 ]] ;;
+    esac
+}
+
 # Prints a command and its output, as the block's options ask.
 run_command() {
     local command=$1 options=" $2 " status=0 limit=1000
     in_sandbox "$command" >"$work/output" 2>&1 || status=$?
-    if [[ $status -gt 3 || ($status -gt 1 && $options != *" error "*) ]]; then
+    if ! is_accepted "$status" "$options"; then
         complain "exit status $status from: $command"$'\n'"$(head -n 5 "$work/output")"
     fi
     if [[ $command =~ -o\ ([[:alnum:]_-]+)\.svg ]]; then

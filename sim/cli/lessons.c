@@ -1,6 +1,7 @@
 /*
- * `pgasim lessons`: the course's scenarios, which the program carries inside itself. Each opens
- * with a line such as "# Lesson 3: Who needs a key?", and that gives its place in the list.
+ * `pgasim lessons`: the course's scenarios and programs, which pgasim carries inside itself. Each
+ * opens with a line such as "# Lesson 3: Who needs a key?", and that gives its place in the list.
+ * An assignment is the whole folder around such a file.
  */
 #include "sim/cli/command.h"
 #include "sim/cli/terminal.h"
@@ -13,15 +14,25 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const struct shelf {
     const char *folder, *opening, *heading;
+    const char *prefix; /* of the number by which one can be asked for; NULL if by name only */
+    const char *next;   /* the command to try on a copy */
+    const char *check;  /* for a whole folder: the file in it that the command takes */
 } shelves[] = {
-    {"scenarios/lessons/", "# Lesson ", "Lessons"},
-    {"scenarios/exercises/", "# Exercise ", "Exercises, which fail until you mend them"},
-    {"scenarios/properties/", "# Property ", "Properties, which `pgasim audit` asks of a protocol"},
+    {"scenarios/lessons/", "# Lesson ", "Lessons on keys and the runtime", "", "run --explain",
+     NULL},
+    {"scenarios/lessons/", "/* Lesson C", "Lessons on programming in C", "C", "run", NULL},
+    {"scenarios/exercises/", "# Exercise ", "Exercises, which fail until you mend them", NULL,
+     "test", NULL},
+    {"scenarios/assignments/", "/* Assignment ", "Assignments in C, each a folder", "A", "test",
+     "check.scn"},
+    {"scenarios/properties/", "# Property ", "Properties, which `pgasim audit` asks of a protocol",
+     NULL, "test", NULL},
     {0},
 };
 
@@ -30,7 +41,9 @@ struct lesson {
     const struct shelf *shelf;
     char name[64];
     long number;
-    const char *question; /* up to the end of its line */
+    char label[24]; /* the number with its prefix, such as C3 */
+    const char *question;
+    int question_length;
 };
 typedef ARRAY(struct lesson) lesson_list;
 
@@ -42,22 +55,32 @@ static int compare_lessons(const void *one, const void *other)
     return a->number != b->number ? (int)(a->number - b->number) : strcmp(a->name, b->name);
 }
 
+static struct lesson read_lesson(const struct embedded_file *file, const struct shelf *shelf)
+{
+    char *rest;
+    struct lesson lesson = {.file = file, .shelf = shelf};
+    lesson.number = strtol(file->text + strlen(shelf->opening), &rest, 10);
+    snprintf(lesson.label, sizeof lesson.label, "%s%ld", shelf->prefix ? shelf->prefix : "",
+             lesson.number);
+
+    lesson.question = rest + strspn(rest, ": ");
+    lesson.question_length = (int)strcspn(lesson.question, "*\n");
+    while (lesson.question_length && lesson.question[lesson.question_length - 1] == ' ')
+        lesson.question_length--;
+
+    const char *name = path_name(file->path);
+    snprintf(lesson.name, sizeof lesson.name, "%.*s", (int)(path_ending(name) - name), name);
+    return lesson;
+}
+
 static lesson_list list_lessons(void)
 {
     lesson_list lessons = {0};
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
         for (const struct shelf *shelf = shelves; shelf->folder; shelf++) {
-            if (!string_starts_with(file->path, shelf->folder) ||
-                !string_starts_with(file->text, shelf->opening))
-                continue;
-            char *rest;
-            struct lesson lesson = {.file = file, .shelf = shelf};
-            lesson.number = strtol(file->text + strlen(shelf->opening), &rest, 10);
-            lesson.question = rest + strspn(rest, ": ");
-            const char *name = path_name(file->path);
-            snprintf(lesson.name, sizeof lesson.name, "%.*s", (int)(path_ending(name) - name),
-                     name);
-            *ARRAY_PUSH(lessons) = lesson;
+            if (string_starts_with(file->path, shelf->folder) &&
+                string_starts_with(file->text, shelf->opening))
+                *ARRAY_PUSH(lessons) = read_lesson(file, shelf);
         }
     }
     if (lessons.count)
@@ -71,23 +94,30 @@ static void print_lessons(const lesson_list *lessons)
         const struct lesson *lesson = &lessons->items[i];
         if (i == 0 || lesson[-1].shelf != lesson->shelf)
             terminal_print(stdout, STYLE_BOLD, "%s%s\n", i ? "\n" : "", lesson->shelf->heading);
-        terminal_print(stdout, STYLE_PLAIN, "  %2ld  %-18s %.*s\n", lesson->number, lesson->name,
-                       (int)strcspn(lesson->question, "\n"), lesson->question);
+        terminal_print(stdout, STYLE_PLAIN, "  %2s  %-18s %.*s\n", lesson->label, lesson->name,
+                       lesson->question_length, lesson->question);
     }
     terminal_print(stdout, STYLE_PLAIN, "\nTo get a copy to edit: pgasim lessons NAME\n");
 }
 
-/* By name, by file name, or for a lesson by number. */
+static bool has_number(const struct lesson *lesson, const char *word)
+{
+    const char *prefix = lesson->shelf->prefix;
+    if (!prefix || strncasecmp(word, prefix, strlen(prefix)) != 0)
+        return false;
+    char *end;
+    return strtol(word + strlen(prefix), &end, 10) == lesson->number && !*end;
+}
+
+/* By name, by file name, or by number. */
 static const struct lesson *find_lesson(const lesson_list *lessons, const char *word,
                                         struct problem *problem)
 {
-    char *end;
-    long number = strtol(word, &end, 10);
     struct suggestion suggestion = {.word = word};
     for (size_t i = 0; i < lessons->count; i++) {
         const struct lesson *lesson = &lessons->items[i];
         if (strcmp(word, lesson->name) == 0 || strcmp(word, path_name(lesson->file->path)) == 0 ||
-            (!*end && number == lesson->number && lesson->shelf == shelves))
+            has_number(lesson, word))
             return lesson;
         suggestion_consider(&suggestion, lesson->name);
     }
@@ -98,7 +128,7 @@ static const struct lesson *find_lesson(const lesson_list *lessons, const char *
 }
 
 /* Claims the name first, so that nobody's work can be overwritten. */
-static bool write_copy(const struct lesson *lesson, const char *path, struct problem *problem)
+static bool write_copy(const struct embedded_file *file, const char *path, struct problem *problem)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0 && errno == EEXIST)
@@ -109,7 +139,7 @@ static bool write_copy(const struct lesson *lesson, const char *path, struct pro
         return problem_set(problem, STATUS_ENVIRONMENT, "cannot write '%s': %s", path,
                            strerror(errno));
     close(descriptor);
-    if (file_write(path, lesson->file->text, lesson->file->size_bytes, problem))
+    if (file_write(path, file->text, file->size_bytes, problem))
         return true;
     unlink(path);
     return false;
@@ -121,23 +151,52 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static bool make_folder(const char *path, struct problem *problem)
+{
+    return is_folder(path) || mkdir(path, 0777) == 0 ||
+           problem_set(problem, STATUS_ENVIRONMENT, "cannot make the folder '%s': %s", path,
+                       strerror(errno));
+}
+
+/* Writes the files that are missing, and leaves those that exist. */
+static bool write_folder(const struct lesson *lesson, const char *folder, struct problem *problem)
+{
+    if (!make_folder(folder, problem))
+        return false;
+    bool whole = true;
+    size_t length = (size_t)(path_name(lesson->file->path) - lesson->file->path);
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        if (strncmp(file->path, lesson->file->path, length) != 0)
+            continue;
+        struct text path = {0};
+        text_format(&path, "%s/%s", folder, path_name(file->path));
+        whole &= write_copy(file, path.bytes, problem);
+        text_free(&path);
+    }
+    return whole;
+}
+
 static void copy_lesson(const struct lesson *lesson, const char *place, struct problem *problem)
 {
-    struct text path = {0}, command = {0};
+    const struct shelf *shelf = lesson->shelf;
+    struct text path = {0}, report = {0};
     if (place)
         text_add(&path, place);
     if (place && is_folder(place) && place[strlen(place) - 1] != '/')
         text_add(&path, "/");
     if (!place || is_folder(place))
-        text_add(&path, path_name(lesson->file->path));
+        text_add(&path, shelf->check ? lesson->name : path_name(lesson->file->path));
 
-    if (write_copy(lesson, text_string(&path), problem)) {
-        text_add(&command, lesson->shelf == shelves ? "pgasim run --explain " : "pgasim test ");
-        quote_shell_path(&command, path.bytes);
-        terminal_print(stdout, STYLE_PLAIN, "Wrote %s. Next: %s\n", path.bytes, command.bytes);
+    if (shelf->check ? write_folder(lesson, text_string(&path), problem)
+                     : write_copy(lesson->file, text_string(&path), problem)) {
+        text_format(&report, "Wrote %s. Next: pgasim %s ", path.bytes, shelf->next);
+        if (shelf->check)
+            text_format(&path, "/%s", shelf->check);
+        quote_shell_path(&report, path.bytes);
+        terminal_print(stdout, STYLE_PLAIN, "%s\n", report.bytes);
     }
     text_free(&path);
-    text_free(&command);
+    text_free(&report);
 }
 
 static void copy_lessons(const lesson_list *lessons, const struct arguments *arguments,
@@ -155,11 +214,8 @@ static void copy_lessons(const lesson_list *lessons, const struct arguments *arg
     const char *place = option_text(arguments, "output");
     size_t count = all ? lessons->count : arguments->operands.count;
     bool needs_folder = place && (count > 1 || !*path_name(place));
-    if (needs_folder && !is_folder(place) && mkdir(place, 0777) != 0) {
-        problem_set(problem, STATUS_ENVIRONMENT, "cannot make the folder '%s': %s", place,
-                    strerror(errno));
+    if (needs_folder && !make_folder(place, problem))
         return;
-    }
     for (size_t i = 0; i < count; i++)
         copy_lesson(all ? &lessons->items[i]
                         : find_lesson(lessons, arguments->operands.items[i], problem),
@@ -184,8 +240,8 @@ static const struct command_option options[] = {
      .letter = 'o',
      .type = OPTION_PATH,
      .value = "PATH",
-     .help = "the file or folder to copy to, in place of ./NAME.scn"},
-    {.name = "all", .type = OPTION_FLAG, .help = "copy every lesson, exercise and property"},
+     .help = "the file or folder to copy to, in place of this folder"},
+    {.name = "all", .type = OPTION_FLAG, .help = "copy all that the list has"},
     {0},
 };
 
@@ -193,9 +249,11 @@ const struct command lessons_command = {
     .name = "lessons",
     .operands = "[NAME]...",
     .summary = "list the lessons and exercises, or copy one out to edit",
-    .description = "With no name, lists the scenarios of the course. With a name, or a lesson's "
-                   "number, writes a copy of it. A file that exists is never overwritten.",
-    .examples = "pgasim lessons\npgasim lessons first-key\npgasim lessons --all -o course\n",
+    .description =
+        "With no name, lists the scenarios and programs of the course. With a name, or the number "
+        "of a lesson or assignment, writes a copy of it. A file that exists is never overwritten.",
+    .examples = "pgasim lessons\npgasim lessons first-key\npgasim lessons C1\npgasim lessons --all "
+                "-o course\n",
     .options = {options},
     .max_operands = MANY_OPERANDS,
     .run = run_lessons,
