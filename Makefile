@@ -38,7 +38,7 @@ OBJECTS := $(MODEL_OBJECTS) $(BUILD)/obj/embedded.o \
 # Files that the program carries inside itself; see traces/support/embedded.h.
 EMBEDDED := traces/schema.sql $(call find,scenarios/machines,-name '*.machine') \
 	$(call find,viz,\( -name '*.html' -o -name '*.css' -o -name '*.js' \)) \
-	$(call find,sim/program/include scenarios/lessons scenarios/exercises scenarios/properties)
+	$(call find,sim/program/include $(addprefix scenarios/,lessons exercises assignments properties))
 
 NEEDED := build $(if $(filter no,$(C_PROGRAMS)),,programs)
 PACKAGES = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' sh sim/setup/packages.sh

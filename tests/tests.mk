@@ -10,8 +10,8 @@ MOCK_OBJECTS := $(call objects,$(wildcard tests/model/mock_*.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 CMOCKA_RUNS := $(patsubst $(BUILD)/tests/%,test-%,$(MODEL_TESTS) $(UNIT_TESTS))
 
-# The exercises are left out, as they start out failing.
-SUITE := $(filter-out scenarios/exercises/,$(wildcard scenarios/*/))
+# The exercises and assignments are left out, as they start out failing.
+SUITE := $(filter-out scenarios/exercises/ scenarios/assignments/,$(wildcard scenarios/*/))
 
 .PHONY: test test-all test-cmocka $(CMOCKA_RUNS) test-scenarios test-flaws test-browser test-install \
 	test-oshrun test-real test-release

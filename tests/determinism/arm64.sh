@@ -65,8 +65,8 @@ if [ -n "$short" ]; then
     set -- scenarios/lessons tests/determinism scenarios/programs/ring*.scn
 else
     set -- scenarios tests/determinism
-    # The exercises start out failing.
-    find scenarios -mindepth 1 -maxdepth 1 -type d ! -name exercises \
+    # The exercises and assignments start out failing.
+    find scenarios -mindepth 1 -maxdepth 1 -type d ! -name exercises ! -name assignments \
         -exec "$emulated" test --quiet --require-coverage {} +
 fi
 
