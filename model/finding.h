@@ -25,7 +25,8 @@
     X(FINDING_LEAK, "leak")                               \
     X(FINDING_INVARIANT, "invariant")                     \
     X(FINDING_CRASH, "crash")                             \
-    X(FINDING_EXIT, "exit")
+    X(FINDING_EXIT, "exit")                               \
+    X(FINDING_EXPECTATION, "expectation")
 
 /* The two ways to expand a table whose rows start with a constant and its name. */
 #define AS_CONSTANT(constant, ...) constant,

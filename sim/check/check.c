@@ -12,4 +12,4 @@ static void start(struct world *world)
         races_start(world);
 }
 
-const struct checks standard_checks = {start, check_deadlock, check_livelock, check_cycle};
+const struct checks standard_checks = {start, check_deadlock, check_livelock, check_cycle, NULL};

@@ -15,7 +15,8 @@
 struct file_run {
     struct suite *suite;
     const char *path;
-    const char *text; /* NULL if it is on disk */
+    const char *text;  /* NULL if it is on disk */
+    struct text built; /* its C program, which no variant can change */
     struct golden golden;
     bool checks_golden;
 };
@@ -82,11 +83,12 @@ static bool meets_conditions(const struct file_run *file, size_t variant)
     return meets;
 }
 
-static struct scenario *load_case(const struct file_run *file, size_t variant,
-                                  struct problem *problem)
+static struct scenario *load_case(struct file_run *file, size_t variant, struct problem *problem)
 {
-    struct load_options options = {
-        .overrides = file->suite->overrides, .variant = variant, .key_path = file->suite->key_path};
+    struct load_options options = {.overrides = file->suite->overrides,
+                                   .variant = variant,
+                                   .key_path = file->suite->key_path,
+                                   .built = &file->built};
     return file->text
                ? scenario_load_text(file->path, file->text, strlen(file->text), &options, problem)
                : scenario_load(file->path, &options, problem);
@@ -157,7 +159,7 @@ static void judge_error(const struct variant *variant, struct test_case *test,
 
 static void add_case(struct suite *suite, struct test_case test, const struct problem *problem)
 {
-    test.status = test.verdict.failed > 0 ? STATUS_FAILED : STATUS_OK;
+    test.status = test.verdict.failed + test.verdict.undecided > 0 ? STATUS_FAILED : STATUS_OK;
     if (problem->status != STATUS_OK) {
         test.status = problem->status;
         test.verdict.failed++;
@@ -222,6 +224,7 @@ void suite_run_file(struct suite *suite, const char *path, const char *text)
     if (suite->update)
         update_golden(&file, first_case);
     scenario_free(scenario);
+    text_free(&file.built);
     golden_free(&file.golden);
 }
 
@@ -229,7 +232,7 @@ void suite_free(struct suite *suite)
 {
     for (size_t i = 0; i < suite->cases.count; i++) {
         free(suite->cases.items[i].variant);
-        text_free(&suite->cases.items[i].verdict.failures);
+        verdict_free(&suite->cases.items[i].verdict);
     }
     free(suite->cases.items);
     allowances_free(&suite->allowances);

@@ -157,7 +157,7 @@ static enum status conclude(const struct run *run, const struct scenario *scenar
         if (is_whole && run->picture_path)
             draw(run, problem);
     }
-    text_free(&verdict.failures);
+    verdict_free(&verdict);
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 

@@ -290,6 +290,11 @@ void world_add_digest(struct world *world, uint64_t (*digest)(void *context), vo
     world->digests.checker = context;
 }
 
+void world_add_fact(struct world *world, uint64_t fact)
+{
+    world->digests.sum += mix_bits(digest_add(0, fact));
+}
+
 uint64_t world_digest(struct world *world)
 {
     const struct digests *digests = &world->digests;

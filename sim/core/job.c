@@ -21,6 +21,16 @@ const struct source *job_source_of(const struct job *job, site_t site)
     return &job->sources.items[file < job->sources.count ? file : 0];
 }
 
+bool job_has_driver(const struct job *job)
+{
+    return job->program->main_site && job_source_of(job, job->program->main_site)->is_driver;
+}
+
+bool job_site_is_submitted(const struct job *job, site_t site)
+{
+    return job_has_driver(job) && !(site && job_source_of(job, site)->is_driver);
+}
+
 struct job_place job_place(const struct job *job, site_t site)
 {
     struct job_place place;

@@ -17,6 +17,12 @@ struct object_part {
     uint64_t offset;
 };
 
+/* A global or static variable of a C program. */
+struct global {
+    const struct data_type *type; /* lasting; NULL if there is no such variable */
+    uint64_t offset;              /* in a PE's static_memory */
+};
+
 /* A scenario's interpreter and a compiled C program each embed one of these. */
 struct program {
     /* Optional: makes its state fresh, before any thread of a run starts. */
@@ -37,7 +43,10 @@ struct program {
     uint64_t (*disguise)(struct program *program, int pe, uint64_t word);
     /* Optional: a digest of its code and data, which hold more than its sources tell. */
     uint64_t (*digest)(struct program *program);
+    /* Optional: of several with that name, the one in the last source. */
+    struct global (*find_global)(struct program *program, const char *name);
 
+    site_t main_site; /* of a C program's main, or 0 */
     size_t stack_bytes;
     bool uses_openmp;
     bool native; /* it can write to its memory without telling the simulator */
@@ -51,10 +60,13 @@ struct checks {
     void (*on_standstill)(struct world *world); /* nothing is left on the agenda */
     void (*on_step_limit)(struct world *world);
     void (*on_cycle)(struct world *world, uint32_t steps); /* they can repeat for ever */
+    void (*on_finish)(
+        struct world *world); /* optional: nothing has stopped the run before its end */
 };
 
 struct source {
     char *path, *text;
+    bool is_driver; /* it is a key's own, and the key has the program's main */
 };
 
 struct job {
@@ -79,6 +91,10 @@ bool job_tolerates_races(const struct job *job);
 
 /* The file that a site lies in; the first for a site that is nowhere. */
 const struct source *job_source_of(const struct job *job, site_t site);
+
+/* Whether the job has a driver, and the site is not in it. */
+bool job_site_is_submitted(const struct job *job, site_t site);
+bool job_has_driver(const struct job *job);
 
 struct job_place {
     char text[512];

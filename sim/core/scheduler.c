@@ -261,7 +261,7 @@ void world_schedule(struct task *task)
         struct choice choice = choose(world);
         if (!choice.action) {
             world->job->checks->on_standstill(world);
-            world_stop(world, RUN_FINISHED);
+            world_exit(world);
         }
         if (choice.move == MOVE_TAKE)
             next = perform(world, choice.action);

@@ -289,6 +289,8 @@ struct thread *world_running_thread(const struct world *world)
 
 void world_exit(struct world *world)
 {
+    if (world->job->checks->on_finish)
+        world->job->checks->on_finish(world);
     world_stop(world, RUN_FINISHED);
 }
 

@@ -43,6 +43,8 @@ void world_listen(struct world *world, struct listener listener);
  * world_digest; it may be 0 if that would cost too much.
  */
 void world_add_digest(struct world *world, uint64_t (*digest)(void *context), void *context);
+/* Something that a checker will ask about has now happened. Call it once a run for each fact. */
+void world_add_fact(struct world *world, uint64_t fact);
 /* Emits an event in the name of a PE's thread, or call, other than the current one. */
 void world_emit(struct world *world, struct event *event, int pe, int thread, struct origin origin);
 /* Frees the message. */

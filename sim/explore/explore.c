@@ -144,6 +144,9 @@ static bool has_head_start(const struct search *search)
 
 static bool is_turn_of_departures(const struct search *search)
 {
+    if (search->options->departures)
+        return search->departures &&
+               search->harvest.result->coverage.bounds <= search->options->departures;
     return search->departures && search->crew.is_leader && search->runs >= RUNS_BEFORE_DEPARTURES &&
            (has_head_start(search) ||
             search->departure_steps * STEPS_PER_DEPARTURE_STEP < search->steps);
@@ -344,6 +347,19 @@ static void make_passes(struct search *search, struct problem *problem)
     harvest_gap(&search->harvest, report.is_bounded ? GAP_POLLING : GAP_NONE);
 }
 
+/* The gap is GAP_SAMPLED only if every run within the bound was made, and to its end. */
+static void cover_departures(struct search *search, struct problem *problem)
+{
+    struct explore_result *result = search->harvest.result;
+    if (!crew_open(&search->crew, 1, problem))
+        return;
+    try_departures(search, problem);
+    crew_close(&search->crew);
+    result->schedules = result->coverage.schedules;
+    result->assumptions |= search->chooser.assumptions;
+    harvest_gap(&search->harvest, result->coverage.is_cut ? GAP_TOO_DEEP : GAP_SAMPLED);
+}
+
 bool explore(struct job *job, const struct explore_options *options, struct explore_result *result,
              struct problem *problem)
 {
@@ -357,9 +373,12 @@ bool explore(struct job *job, const struct explore_options *options, struct expl
         *ARRAY_PUSH(search.listeners) = options->listeners[i];
     if (job->program->native)
         *ARRAY_PUSH(search.listeners) = printer_listener(&search.printer);
-    if (options->departures_first && !options->random)
+    if ((options->departures_first || options->departures) && !options->random)
         search.departures = departures_strategy(options, &result->coverage);
-    make_passes(&search, problem);
+    if (options->departures)
+        cover_departures(&search, problem);
+    else
+        make_passes(&search, problem);
     conclude(&search, problem);
 
     if (search.departures)

@@ -29,6 +29,7 @@ struct explore_options {
     uint64_t faults;        /* how many may be placed in one schedule */
     uint64_t random;        /* sample this many schedules; 0 to cover them all */
     uint64_t max_schedules; /* 0: no limit */
+    uint64_t departures; /* unless 0: make only the runs with at most so many; see departures.h */
     /* For loops that change their state while they wait, in turns; 0 for the defaults. */
     uint64_t extra_turns, long_wait;
     int shard, shard_count; /* take part `shard`, counted from 0; a count of 0 means the whole */

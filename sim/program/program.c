@@ -102,6 +102,18 @@ static uint64_t digest(struct program *program)
     return image_digest(&native_of(program)->image);
 }
 
+static struct global find_global(struct program *program, const char *name)
+{
+    const struct image *image = &native_of(program)->image;
+    for (size_t i = image->declarations.list.count; i-- > 0;) {
+        const struct declaration *found = &image->declarations.list.items[i];
+        if (found->base == BASE_IMAGE && strcmp(found->name, name) == 0 &&
+            span_holds(image->statics, (uint64_t)found->offset))
+            return (struct global){found->type, (uint64_t)found->offset - image->statics.offset};
+    }
+    return (struct global){0};
+}
+
 static void destroy(struct program *program)
 {
     struct native *native = native_of(program);
@@ -159,7 +171,7 @@ static bool read_linked(const char *path, struct text *object, struct problem *p
 static bool build(const struct program_request *request, struct text *object,
                   struct problem *problem)
 {
-    struct command_line line = {0};
+    struct command_line line = {.request = request};
     struct text *paths = alloc_zeroed(request->file_count, sizeof *paths);
     bool built = true;
     for (size_t i = 0; built && i < request->file_count; i++) {
@@ -168,6 +180,8 @@ static bool build(const struct program_request *request, struct text *object,
         text_format(&paths[i], "%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path);
         if (stat(path, &status) != 0)
             built = problem_set(problem, STATUS_BAD_INPUT, "cannot read '%s': %m", path);
+        else if (i < request->handed_in_count) /* it may be called X.C */
+            built = command_line_read(&line, (const char *[]){"-xc", paths[i].bytes}, 2, problem);
         else
             built = command_line_read(&line, &(const char *){paths[i].bytes}, 1, problem);
     }
@@ -186,6 +200,8 @@ static bool obtain_object(const struct program_request *request, struct text *ob
                           struct problem *problem)
 {
     const char *path = request->files[0];
+    if (request->handed_in_count > 0)
+        return build(request, object, problem);
     if (file_starts_with(path, LINKED_FILE_START))
         return request->file_count + request->option_count == 1
                    ? read_linked(path, object, problem)
@@ -199,6 +215,20 @@ static bool obtain_object(const struct program_request *request, struct text *ob
     return build(request, object, problem);
 }
 
+static bool recall_object(const struct program_request *request, struct text *object,
+                          struct problem *problem)
+{
+    struct text *built = request->built;
+    if (!built)
+        return obtain_object(request, object, problem);
+    if (built->length == 0 && !obtain_object(request, built, problem)) {
+        text_clear(built);
+        return false;
+    }
+    text_add_bytes(object, built->bytes, built->length);
+    return true;
+}
+
 /* A source that has gone since the build still has its name and its line numbers. */
 static void add_sources(struct native *native, struct job *job)
 {
@@ -209,7 +239,8 @@ static void add_sources(struct native *native, struct job *job)
         if (stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
             file_read(file->path, MAX_SOURCE_BYTES, &content, &(struct problem){0});
         struct source *source = ARRAY_PUSH(job->sources);
-        *source = (struct source){alloc_string(file->name), alloc_string(text_string(&content))};
+        *source =
+            (struct source){alloc_string(file->name), alloc_string(text_string(&content)), false};
         *ARRAY_PUSH(native->texts) = source->text;
         text_free(&content);
     }
@@ -277,11 +308,12 @@ bool program_load(struct job *job, const struct program_request *request, struct
                                        .part_at = part_at,
                                        .disguise = disguise,
                                        .digest = digest,
+                                       .find_global = find_global,
                                        .stack_bytes = strand_stack_bytes(),
                                        .native = true};
     native->image.is_provided = binding_exists;
     native->first_source = (int)job->sources.count;
-    if (!obtain_object(request, &native->image.file, problem) ||
+    if (!recall_object(request, &native->image.file, problem) ||
         !image_read(&native->image, request->files[0], native->first_source, problem) ||
         !check_main(&native->image, request->files[0], problem) ||
         !plan_memory(&job->settings, &native->image, request->heap_size_given, problem)) {
@@ -289,6 +321,12 @@ bool program_load(struct job *job, const struct program_request *request, struct
         return false;
     }
     add_sources(native, job);
+    native->job = job;
+    native->program.main_site = lines_site_at(&native->image.lines, native->image.main_offset);
+    native->is_handed_in = request->handed_in_count > 0;
+    native->is_input_whole = request->input != NULL;
+    if (request->input)
+        text_add_bytes(&native->input, text_string(request->input), request->input->length);
     *ARRAY_PUSH(native->arguments) = alloc_string(request->files[0]);
     for (size_t i = 0; i < request->argument_count; i++)
         *ARRAY_PUSH(native->arguments) = alloc_string(request->arguments[i]);

@@ -3,6 +3,13 @@
 #define SIM_PROGRAM_PROGRAM_H
 
 #include "sim/core/job.h"
+#include "traces/support/text.h"
+
+/* A course's web site may have renamed it. */
+struct handed_in_file {
+    char *path;
+    char *name; /* that the student gave it */
+};
 
 /* Nothing in it need outlive program_load. */
 struct program_request {
@@ -15,6 +22,16 @@ struct program_request {
     /* What main gets after argv[0]. */
     const char *const *arguments;
     size_t argument_count;
+    /* PE 0's stdin; NULL for pgasim's own. */
+    const struct text *input;
+    /* When grading: the first so many files are a student's, and so are these headers. */
+    size_t handed_in_count;
+    const struct handed_in_file *headers;
+    size_t header_count;
+    /* Optional: the compiler's messages are added here, and not printed. */
+    struct text *messages;
+    /* Optional: keeps what is built, so that the same files and options are compiled only once. */
+    struct text *built;
     /* The user set heap-size, which then wins over SHMEM_SYMMETRIC_SIZE. */
     bool heap_size_given;
 };

@@ -54,6 +54,24 @@ static bool resolve_word(struct loader *loader, const struct expect_line *line,
     return loader_evaluate_pe(loader, loader->rules, &line->pe, &expectation->pe);
 }
 
+/* Whether the program has it is known only once that is built. */
+static bool resolve_global(struct loader *loader, const struct expect_line *line,
+                           struct expectation *expectation)
+{
+    int64_t index, pe;
+    if (!loader_evaluate(loader, loader->rules, &line->index, &index) ||
+        !loader_evaluate(loader, loader->rules, &line->pe, &pe))
+        return false;
+    expectation->kind = EXPECT_GLOBAL;
+    expectation->text = memcpy(script_alloc(loader->script, line->name.length + 1),
+                               loader->rules->text + line->name.offset, line->name.length);
+    expectation->index = (uint64_t)index;
+    expectation->pe = pe >= 0 && pe < loader->settings->config.pes ? (int)pe : NONE;
+    const struct given *pes = loader_given(loader, "pes", NONE);
+    return (pes && !pes->span) ||
+           loader_evaluate_pe(loader, loader->rules, &line->pe, &expectation->pe);
+}
+
 bool load_expectations(struct loader *loader)
 {
     struct scenario *scenario = loader->scenario;
@@ -62,7 +80,8 @@ bool load_expectations(struct loader *loader)
         const struct expect_line *line = &section->expects.items[i];
         struct expectation expectation = line->expectation;
         if (!loader_evaluate(loader, loader->rules, &line->value, &expectation.value) ||
-            (expectation.kind == EXPECT_MEMORY && !resolve_word(loader, line, &expectation)))
+            (expectation.kind == EXPECT_MEMORY &&
+             !(loader->runs_c ? resolve_global : resolve_word)(loader, line, &expectation)))
             return false;
         *ARRAY_PUSH(scenario->expectations) = expectation;
     }
@@ -71,6 +90,12 @@ bool load_expectations(struct loader *loader)
     for (size_t i = 1; i < loader->rules->sections.count; i++)
         *ARRAY_PUSH(scenario->variants) = loader->rules->sections.items[i]->variant;
     return true;
+}
+
+bool expectation_needs_search(const struct expectation *expectation)
+{
+    return expectation->kind == EXPECT_EXPLORE_CLEAN || expectation->kind == EXPECT_EXPLORE_FINDS ||
+           expectation->kind == EXPECT_OUTCOMES;
 }
 
 bool expectation_accepts(const struct expectation *expectation, int64_t actual)
@@ -157,13 +182,13 @@ static bool all_among(const struct outcome *these, size_t count, const struct ou
     return all;
 }
 
-bool scenario_outcomes_match(const struct scenario *scenario, const struct explore_result *result,
-                             struct text *why)
+bool scenario_compare_outcomes(const struct scenario *scenario, const struct explore_result *result,
+                               struct text *why)
 {
     bool none_extra =
         all_among(result->outcomes.items, result->outcomes.count, scenario->outcomes.items,
                   scenario->outcomes.count, "also possible", why);
-    return all_among(scenario->outcomes.items, scenario->outcomes.count, result->outcomes.items,
-                     result->outcomes.count, "never seen", why) &&
-           none_extra;
+    all_among(scenario->outcomes.items, scenario->outcomes.count, result->outcomes.items,
+              result->outcomes.count, "never seen", why);
+    return !none_extra;
 }

@@ -24,7 +24,8 @@ struct loader {
     const struct section *layers[2]; /* its top level, then the variant if there is one */
     size_t layer_count;
     ARRAY(struct given) givens; /* the last of a key wins */
-    int written_pes;            /* what the top level says */
+    bool runs_c;
+    int written_pes; /* what the top level says */
 };
 
 /* ---- load_settings.c ---- */
@@ -48,6 +49,15 @@ bool load_machine(struct loader *loader);
 
 /* NULL, with a problem, unless the file can be read and parsed. */
 struct script *script_read(const char *path, struct problem *problem);
+
+/* ---- load_c.c ---- */
+
+/* Builds the C file at `c_path`, or else the program that the script names. */
+bool load_c_program(struct loader *loader, const char *c_path, const struct load_options *options);
+/* An error if `submit` names a file that `program` does not. */
+bool load_check_submitted(const struct script *script, struct problem *problem);
+/* An error if a line or an option is for a C program, though there is none. */
+bool load_check_needs_no_c(struct loader *loader, const struct load_options *options);
 
 /* ---- load_program.c ---- */
 

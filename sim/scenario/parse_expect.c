@@ -1,6 +1,14 @@
 /* What a file expects of its run, and what it allows. */
 #include "sim/scenario/parser.h"
 
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_IN_BOUND = 4096,
+    MOST_WEIGHT = 1000000
+};
+
 static enum finding_kind parse_finding_kind(struct parser *parser)
 {
     return parse_choice(parser, "a kind of finding", finding_names, FINDING_KIND_COUNT);
@@ -41,6 +49,14 @@ static void parse_time_test(struct parser *parser, struct expect_line *line)
         parser_fail(parser, span, "'%.*s' needs a unit: ns, us, ms or s", SPELLED(parser, span));
 }
 
+static uint64_t parse_bound(struct parser *parser, const char *what, uint64_t most)
+{
+    uint64_t bound = parse_quantity(parser, DIMENSION_COUNT, what);
+    if (bound == 0 || bound > most)
+        parser_fail(parser, parser->previous, "expected %s from 1 to %" PRIu64, what, most);
+    return bound;
+}
+
 static void parse_search(struct parser *parser, struct expectation *expectation)
 {
     static const char *const words[] = {"clean", "finds"};
@@ -51,6 +67,34 @@ static void parse_search(struct parser *parser, struct expectation *expectation)
     }
     if (parser_take(parser, "faults"))
         expectation->faults = parse_quantity(parser, DIMENSION_COUNT, "a number of faults");
+    if (parser_take(parser, "random"))
+        expectation->random = parse_bound(parser, "a number of orders", UINT32_MAX);
+    else if (parser_take(parser, "departures"))
+        expectation->departures = parse_bound(parser, "a number of departures", MOST_IN_BOUND);
+    else if (parser_take(parser, "turns"))
+        expectation->turns = parse_bound(parser, "a number of turns", MOST_IN_BOUND);
+    if (!expectation->faults && parser_take(parser, "faults"))
+        expectation->faults = parse_quantity(parser, DIMENSION_COUNT, "a number of faults");
+}
+
+static void parse_output(struct parser *parser, struct expectation *expectation)
+{
+    expectation->kind = EXPECT_OUTPUT;
+    expectation->text = parse_string(parser, "a line in double quotes");
+    if (strchr(expectation->text, '\n'))
+        parser_fail(parser, parser->previous,
+                    "write one `expect output` for each line, and leave out the \\n");
+    expectation->anywhere = parser_take(parser, "anywhere");
+}
+
+static uint64_t parse_weight(struct parser *parser)
+{
+    if (!parser_take(parser, "weight"))
+        return 1;
+    uint64_t weight = parse_quantity(parser, DIMENSION_COUNT, "a whole number of points");
+    if (weight > MOST_WEIGHT)
+        parser_fail(parser, parser->previous, "the limit on a weight is %d", MOST_WEIGHT);
+    return weight;
 }
 
 /* `1.v == 0` */
@@ -92,14 +136,15 @@ enum subject {
     SUBJECT_FINDING,
     SUBJECT_EXPLORE,
     SUBJECT_OUTCOME,
+    SUBJECT_OUTPUT,
     SUBJECT_ERROR
 };
 
 /* Returns false if the line adds no expectation of its own. */
 static bool parse_subject(struct parser *parser, struct section *section, struct expect_line *line)
 {
-    static const char *const words[] = {"count",   "time",    "sql",  "finding",
-                                        "explore", "outcome", "error"};
+    static const char *const words[] = {"count",   "time",    "sql",    "finding",
+                                        "explore", "outcome", "output", "error"};
     struct expectation *expectation = &line->expectation;
     switch ((enum subject)parse_choice(parser, "something to expect, like x@0", words,
                                        COUNT_OF(words))) {
@@ -130,6 +175,9 @@ static bool parse_subject(struct parser *parser, struct section *section, struct
         expectation->kind = EXPECT_OUTCOMES;
         parse_outcome(parser, section);
         return section->outcomes.count == 1;
+    case SUBJECT_OUTPUT:
+        parse_output(parser, expectation);
+        return true;
     case SUBJECT_ERROR:
         if (section == parser->script->sections.items[0])
             parser_fail(parser, parser->previous, "only a variant can expect an error");
@@ -154,5 +202,6 @@ void parse_expect(struct parser *parser, struct section *section)
     line.expectation.written = line.expectation.kind == EXPECT_OUTCOMES
                                    ? "expect outcome ..."
                                    : script_copy(parser->script, parser_since(parser, start));
+    line.expectation.weight = parse_weight(parser);
     *ARRAY_PUSH(section->expects) = line;
 }

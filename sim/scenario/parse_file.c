@@ -93,28 +93,6 @@ static void parse_pe(struct parser *parser, struct section *section)
     add_block(parser, ranges);
 }
 
-static void parse_program(struct parser *parser, struct section *section)
-{
-    (void)section;
-    struct script *script = parser->script;
-    struct span start = parser->previous;
-    if (script->program_words.count > 0)
-        parser_fail(parser, start,
-                    "'program' is given twice: first on line %d; list several "
-                    "sources on one line",
-                    script->program_span.line);
-    do {
-        const char *word = parse_string(parser, "a file name in double quotes");
-        *ARRAY_PUSH(script->program_words) = word;
-    } while (parser->token.kind == TOKEN_STRING);
-    script->program_span = parser_since(parser, start);
-    if (parser_take(parser, "args"))
-        while (!parser_at_statement_end(parser)) {
-            const char *argument = parse_string(parser, "an argument in double quotes");
-            *ARRAY_PUSH(script->program_arguments) = argument;
-        }
-}
-
 static struct section *add_section(struct script *script)
 {
     struct section *section = script_alloc(script, sizeof *section);
@@ -162,6 +140,11 @@ static const struct line_syntax {
     {"all", parse_all, false},
     {"pe", parse_pe, false},
     {"program", parse_program, false},
+    {"args", parse_arguments, true},
+    {"input", parse_input, true},
+    {"submit", parse_submit, false},
+    {"time-limit", parse_time_limit, false},
+    {"memory-limit", parse_memory_limit, false},
     {"variant", parse_variant, false},
     {"link", parse_link, true},
     {"fault", parse_fault, true},
@@ -206,7 +189,7 @@ static void parse_line(struct parser *parser, struct section *section)
         fail_unknown_line(parser, word);
     if (in_variant && !(syntax && syntax->in_variants))
         parser_fail(parser, word,
-                    "a variant holds only expect, allow, fault and link lines; its "
+                    "a variant holds only expect, allow, fault, link, args and input lines; its "
                     "settings go before the '{', as KEY=VALUE");
     if (syntax)
         syntax->parse(parser, section);

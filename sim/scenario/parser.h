@@ -133,7 +133,7 @@ void parser_study_loop(struct parser *parser, struct statement *loop, size_t fir
 /* NULL unless the word starts a statement. */
 const struct statement_syntax *statement_syntax_find(const struct parser *parser, struct span word);
 
-/* ---- The top level (parse_file.c, parse_settings.c, parse_expect.c) ---- */
+/* ---- The top level (parse_file.c, parse_settings.c, parse_expect.c, parse_program.c) ---- */
 
 /* Whether the word starts a line of the top level. */
 bool top_level_has(const struct parser *parser, struct span word);
@@ -146,5 +146,11 @@ enum message_kind parse_message_kind(struct parser *parser);
 void parse_fault(struct parser *parser, struct section *section);
 void parse_expect(struct parser *parser, struct section *section);
 void parse_allow(struct parser *parser, struct section *section);
+void parse_program(struct parser *parser, struct section *section);
+void parse_arguments(struct parser *parser, struct section *section);
+void parse_input(struct parser *parser, struct section *section);
+void parse_submit(struct parser *parser, struct section *section);
+void parse_time_limit(struct parser *parser, struct section *section);
+void parse_memory_limit(struct parser *parser, struct section *section);
 
 #endif

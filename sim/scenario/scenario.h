@@ -7,11 +7,18 @@
 
 #include "model/shmem/shmem.h"
 #include "sim/explore/explore.h"
+#include "sim/program/program.h"
 #include "traces/support/text.h"
 
 struct string_list {
     const char *const *items;
     size_t count;
+};
+
+struct handed_in {
+    struct string_list sources;
+    const struct handed_in_file *headers;
+    size_t header_count;
 };
 
 /* Starts as {0}. Nothing in it need outlive the call that loads. */
@@ -22,21 +29,28 @@ struct load_options {
     size_t variant;
     /* Optional: the file that gives settings, faults, allows, expectations and variants instead. */
     const char *key_path;
+    /* Optional, with a key: a student's C files, which stand for the file that is loaded. */
+    const struct handed_in *handed_in;
 
     /* For C programs only. */
     struct string_list arguments;      /* argv[1] on */
     struct string_list compiler_words; /* options such as -DN=4, one word each; further sources */
+    struct text *built;                /* optional; see struct program_request */
+    struct text *messages;    /* optional: gets what the compiler says, in place of stderr */
+    const struct text *input; /* optional: PE 0's stdin, unless the file has an `input` line */
 };
 
 enum expectation_kind {
     EXPECT_MEMORY,        /* the word that scenario_read_word gives, compared with `value` */
+    EXPECT_GLOBAL,        /* the same for the C variable named `text`; see ending.h */
+    EXPECT_OUTPUT,        /* some PE prints the line `text` */
     EXPECT_COUNT,         /* how many messages of kind `message`, compared with `value` */
     EXPECT_TIME,          /* the run's length in nanoseconds, compared with `value` */
     EXPECT_SQL,           /* the one number that the query `text` gives, compared with `value` */
     EXPECT_FINDING,       /* one of kind `finding`, whose message holds `text` unless it is NULL */
     EXPECT_EXPLORE_CLEAN, /* a search with `faults` completes, and finds only what is allowed */
     EXPECT_EXPLORE_FINDS, /* a search with `faults` finds one of kind `finding` */
-    EXPECT_OUTCOMES       /* a search completes, and scenario_outcomes_match; at most one a file */
+    EXPECT_OUTCOMES       /* a search completes, with just these outcomes; at most one a file */
 };
 
 struct expectation {
@@ -50,9 +64,13 @@ struct expectation {
     const char *text;
     enum message_kind message;
     enum finding_kind finding;
-    uint64_t faults;
+    uint64_t weight; /* in a score */
+    bool anywhere;   /* EXPECT_OUTPUT: even if the line is not the driver's */
 
-    /* EXPECT_MEMORY */
+    /* Searches. Those after `faults` are 0 unless it asks for less than every order. */
+    uint64_t faults, random, departures, turns;
+
+    /* EXPECT_MEMORY, and but for `object` EXPECT_GLOBAL */
     int pe;
     size_t object;
     uint64_t index;
@@ -71,7 +89,8 @@ struct scenario {
     ARRAY(struct expectation) expectations;
     ARRAY(struct variant) variants; /* all that the file has, whichever was loaded */
     ARRAY(struct outcome) outcomes; /* of the `expect outcome` lines */
-    struct text notice; /* lines for stderr: warnings, and that part of the file will not run */
+    struct text notice;    /* lines for stderr: warnings, and that part of the file will not run */
+    struct ending *ending; /* NULL unless it expects output or C variables */
     struct script *script, *key_script; /* the parsed files, which own the strings above */
 };
 
@@ -92,10 +111,12 @@ bool scenario_check_syntax(const char *path, struct problem *problem);
 bool scenario_read_word(const struct scenario *scenario, const struct simulator *simulator,
                         const struct expectation *expectation, int64_t *word, struct text *why);
 
-/* Whether a search saw exactly the expected outcomes. If not, adds the differences to `why`. */
-bool scenario_outcomes_match(const struct scenario *scenario, const struct explore_result *result,
-                             struct text *why);
+/* Adds to `why` how a search's outcomes differ from those expected. True if it saw any other. */
+bool scenario_compare_outcomes(const struct scenario *scenario, const struct explore_result *result,
+                               struct text *why);
 
+/* Whether it takes a search, not a run, to check it. */
+bool expectation_needs_search(const struct expectation *expectation);
 /* Whether `actual` stands to the expectation's value as its comparison asks. */
 bool expectation_accepts(const struct expectation *expectation, int64_t actual);
 

@@ -1,6 +1,8 @@
 /* A script's memory, its table of names, and errors that point into its text. */
 #include "sim/scenario/script.h"
 
+#include "traces/support/file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +41,7 @@ static void free_section(struct section *section)
     free(section->outcomes.items);
     free(section->settings.items);
     free(section->links.items);
+    free((void *)section->arguments.items);
     free(section->faults.items);
     free(section->expects.items);
 }
@@ -60,7 +63,7 @@ void script_free(struct script *script)
     free(script->blocks.items);
     free(script->inheritances.items);
     free((void *)script->program_words.items);
-    free((void *)script->program_arguments.items);
+    free((void *)script->submitted.items);
     free(script->path);
     free(script->text);
     free(script);
@@ -71,6 +74,17 @@ void *script_alloc(struct script *script, size_t size_bytes)
     void *block = alloc_zeroed(1, size_bytes);
     *ARRAY_PUSH(script->allocations) = block;
     return block;
+}
+
+const char *script_path_to(struct script *script, const char *prefix, const char *path)
+{
+    struct text joined = {0};
+    int folder_length = path[0] == '/' ? 0 : (int)(path_name(script->path) - script->path);
+    bool looks_like_option = (folder_length > 0 ? script->path : path)[0] == '-';
+    text_format(&joined, "%s%s%.*s%s", prefix, looks_like_option ? "./" : "", folder_length,
+                script->path, path);
+    *ARRAY_PUSH(script->allocations) = joined.bytes;
+    return joined.bytes;
 }
 
 char *script_copy(struct script *script, struct span span)

@@ -268,6 +268,12 @@ struct section {
     ARRAY(struct expect_line) expects;
     ARRAY(struct outcome) outcomes;
     uint32_t allowed;
+
+    /* For a C program. A variant that has neither line keeps those of the top level. */
+    struct span arguments_span, input_span; /* of length 0 if there is no such line */
+    ARRAY(const char *) arguments;
+    const char *input; /* the text, or a file's name */
+    bool is_input_a_file;
 };
 
 struct script {
@@ -288,7 +294,11 @@ struct script {
     /* `program "file.c" "-DN=4" args "one"` */
     struct span program_span;
     ARRAY(const char *) program_words;
-    ARRAY(const char *) program_arguments;
+
+    /* For grading; see key.h. */
+    struct span submit_span;
+    ARRAY(const char *) submitted;
+    uint64_t time_limit_ns, memory_limit_bytes;
 };
 
 /* NULL, with a problem, if the text is no scenario. */
@@ -301,6 +311,8 @@ struct script *script_create(const char *path, const char *text, size_t size_byt
 void script_free(struct script *script);
 /* Zeroed, and freed with the script. */
 void *script_alloc(struct script *script, size_t size_bytes);
+/* A path in a scenario is relative to the scenario's folder. The result starts with `prefix`. */
+const char *script_path_to(struct script *script, const char *prefix, const char *path);
 char *script_copy(struct script *script, struct span span);
 
 struct symbol *script_find(const struct script *script, const char *name, size_t length);

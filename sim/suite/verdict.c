@@ -1,23 +1,50 @@
 /* The expectations that one run decides. */
 #include "sim/suite/verdict.h"
 
+#include "sim/scenario/ending.h"
 #include "traces/query.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-void verdict_add(struct verdict *verdict, const struct expectation *expectation,
-                 const struct text *why_not)
+void verdict_free(struct verdict *verdict)
 {
+    for (size_t i = 0; i < verdict->items.count; i++) {
+        free(verdict->items.items[i].why_not);
+        free(verdict->items.items[i].replay);
+    }
+    free(verdict->items.items);
+    text_free(&verdict->failures);
+}
+
+struct verdict_item *verdict_find(const struct verdict *verdict,
+                                  const struct expectation *expectation)
+{
+    for (size_t i = 0; i < verdict->items.count; i++)
+        if (verdict->items.items[i].expectation == expectation)
+            return &verdict->items.items[i];
+    return NULL;
+}
+
+struct verdict_item *verdict_add(struct verdict *verdict, const struct expectation *expectation,
+                                 enum standing standing, const struct text *why_not)
+{
+    struct verdict_item *item =
+        expectation_is_about_ending(expectation) ? verdict_find(verdict, expectation) : NULL;
+    verdict->held -= item != NULL;
+    item = item ? item : ARRAY_PUSH(verdict->items);
     if (why_not->length == 0) {
         verdict->held++;
-        return;
+        *item = (struct verdict_item){expectation, .standing = STANDING_HELD};
+        return item;
     }
-    verdict->failed++;
-    text_format(&verdict->failures, "%s:%d: failed: %s\n", expectation->path, expectation->line,
-                expectation->written);
-    text_add_indented(&verdict->failures, "  ", text_string(why_not));
+    *item = (struct verdict_item){expectation, standing, alloc_string(why_not->bytes), NULL};
+    ++*(standing == STANDING_FAILED ? &verdict->failed : &verdict->undecided);
+    text_format(&verdict->failures, "%s:%d: %s: %s\n", expectation->path, expectation->line,
+                standing == STANDING_FAILED ? "failed" : "undecided", expectation->written);
+    text_add_indented(&verdict->failures, "  ", why_not->bytes);
+    return item;
 }
 
 void verdict_add_finding(struct verdict *verdict, const struct job *job,
@@ -27,12 +54,6 @@ void verdict_add_finding(struct verdict *verdict, const struct job *job,
     text_format(&verdict->failures, "%s: unexpected %s at %s\n", job_place(job, finding->site).text,
                 finding_names[finding->kind], format_time(finding->time_ns).text);
     text_add_indented(&verdict->failures, "  ", finding->message);
-}
-
-bool expectation_needs_search(const struct expectation *expectation)
-{
-    return expectation->kind == EXPECT_EXPLORE_CLEAN || expectation->kind == EXPECT_EXPLORE_FINDS ||
-           expectation->kind == EXPECT_OUTCOMES;
 }
 
 bool expectation_names(const struct expectation *expectation, const struct finding *finding)
@@ -147,6 +168,10 @@ bool verdict_check_run(struct verdict *verdict, const struct scenario *scenario,
         case EXPECT_MEMORY:
             check_memory(scenario, simulator, expectation, &why_not);
             break;
+        case EXPECT_GLOBAL:
+        case EXPECT_OUTPUT:
+            ending_check(scenario, expectation, &why_not);
+            break;
         case EXPECT_COUNT:
             check_number(expectation, "the count is", result->message_counts[expectation->message],
                          "", &why_not);
@@ -163,7 +188,7 @@ bool verdict_check_run(struct verdict *verdict, const struct scenario *scenario,
         default:
             continue;
         }
-        verdict_add(verdict, expectation, &why_not);
+        verdict_add(verdict, expectation, STANDING_FAILED, &why_not);
     }
     text_free(&why_not);
     return problem->status == STATUS_OK;

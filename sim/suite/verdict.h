@@ -5,21 +5,41 @@
 #include "sim/scenario/scenario.h"
 #include "traces/reader.h"
 
-/* Starts as {0}; text_free(&verdict.failures) ends it. */
-struct verdict {
-    size_t held, failed;
-    struct text failures; /* for each, a line "FILE:LINE: ...", and indented lines of detail */
+enum standing {
+    STANDING_HELD,
+    STANDING_FAILED,
+    STANDING_UNDECIDED /* it takes a search, and that did not finish */
 };
 
-/* Counts an expectation as held if `why_not` is empty, and otherwise as failed. */
-void verdict_add(struct verdict *verdict, const struct expectation *expectation,
-                 const struct text *why_not);
+struct verdict_item {
+    const struct expectation *expectation; /* the scenario's own */
+    enum standing standing;
+    char *why_not;
+    char *replay; /* the order in which it fails, if that is not the usual one; or NULL */
+};
+
+/* Starts as {0}. */
+struct verdict {
+    size_t held, failed, undecided;
+    struct text failures; /* for each, a line "FILE:LINE: ...", and indented lines of detail */
+    ARRAY(struct verdict_item) items;
+};
+
+void verdict_free(struct verdict *verdict);
+
+/*
+ * Counts an expectation as held if `why_not` is empty, and otherwise with that standing. This
+ * replaces an earlier word that it held.
+ */
+struct verdict_item *verdict_add(struct verdict *verdict, const struct expectation *expectation,
+                                 enum standing standing, const struct text *why_not);
+/* NULL if it has not been checked. */
+struct verdict_item *verdict_find(const struct verdict *verdict,
+                                  const struct expectation *expectation);
 /* Fails it for a finding that should not be there. */
 void verdict_add_finding(struct verdict *verdict, const struct job *job,
                          const struct finding *finding);
 
-/* Whether it takes a search, not a run, to check it. */
-bool expectation_needs_search(const struct expectation *expectation);
 /* Whether it is an `expect finding` or `expect explore finds` that names this finding. */
 bool expectation_names(const struct expectation *expectation, const struct finding *finding);
 
@@ -34,7 +54,10 @@ bool verdict_check_run(struct verdict *verdict, const struct scenario *scenario,
                        const struct simulator *simulator, const struct run_result *result,
                        struct trace *trace, struct problem *problem);
 
-/* Checks all the others, each by a search that starts from these options. */
+/*
+ * Checks all the others, each by a search that starts from these options. An `expect explore clean`
+ * also tries, in each of its orders, what held of the run's output and C variables.
+ */
 bool verdict_check_searches(struct verdict *verdict, struct scenario *scenario,
                             const struct explore_options *options, struct problem *problem);
 

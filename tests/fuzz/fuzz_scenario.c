@@ -46,7 +46,7 @@ static void check_run(struct scenario *scenario, uint32_t dice)
         if (recording.trace || !verdict_needs_trace(scenario))
             verdict_check_run(&verdict, scenario, recording.simulator, recording.result,
                               recording.trace, &ignored);
-        text_free(&verdict.failures);
+        verdict_free(&verdict);
 
         struct run_result first = *recording.result;
         const struct run_result *second =

@@ -279,9 +279,10 @@ static void outcomes_must_match_in_both_directions(void **state)
     struct outcome outcomes[] = {{{seen[0], 2, 2}}, {{seen[1], 2, 2}}};
     struct explore_result result = {.outcomes = {outcomes, 2, 2}};
     struct text why = {0};
-    assert_true(scenario_outcomes_match(scenario, &result, &why));
+    assert_false(scenario_compare_outcomes(scenario, &result, &why));
+    assert_int_equal(why.length, 0);
     seen[1][1].value = 5;
-    assert_false(scenario_outcomes_match(scenario, &result, &why));
+    assert_true(scenario_compare_outcomes(scenario, &result, &why));
     assert_string_equal(
         text_string(&why),
         "also possible: 0.x[2] == 3 and 1.v == 5; never seen: 1.v == 0 and 0.x[2] == 3");

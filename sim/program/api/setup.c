@@ -1,6 +1,7 @@
 /* Start-up, shut-down and the routines that only answer a question. */
 #include "sim/core/notes.h"
 #include "sim/program/api/call.h"
+#include "sim/program/libc/libc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -171,6 +172,7 @@ void shmem_global_exit(int status)
     if (status != 0)
         host_fail(strand->thread->host, FINDING_EXIT,
                   "PE %d called shmem_global_exit with status %d", strand->guest->pe, status);
+    guest_check_may_exit(strand, strand->thread->site);
     world_exit(strand->thread->world);
 }
 

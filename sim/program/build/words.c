@@ -106,7 +106,7 @@ bool command_line_read(struct command_line *line, const char *const *words, size
         bool value_follows = is_ours ? word[2] == '\0' : is_among(word, with_value);
         if (value_follows && i + 1 == count)
             return problem_set(problem, STATUS_BAD_INPUT, "%s needs a value", word);
-        if (!check_supported(word, is_input, problem))
+        if (!(is_input && language) && !check_supported(word, is_input, problem))
             return false;
 
         if (is_input) {

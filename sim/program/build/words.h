@@ -5,6 +5,8 @@
 #include "traces/support/alloc.h"
 #include "traces/support/problem.h"
 
+struct program_request;
+
 enum word_role {
     WORD_OPTION, /* or an option's value */
     WORD_SOURCE,
@@ -26,6 +28,7 @@ struct command_line {
     bool uses_openmp; /* the option is kept from the linker, which would add the real runtime */
     bool stops_early; /* -c, -E and the like */
     bool (*is_provided)(const char *name); /* by pgasim; NULL for what it gives a program */
+    const struct program_request *request; /* or NULL; its files are the first words */
 };
 
 /* Adds words to the line. False if they ask for something that pgasim cannot run. */

@@ -38,9 +38,12 @@ struct native {
     struct known_chain no_calls;
     ARRAY(struct known_chain *) chains;
     struct text input;    /* what any run has read from the real stdin */
+    bool is_input_whole;  /* it was given beforehand, so there is no more */
+    bool is_handed_in;    /* see build/submission.h */
     bool makes_tasks;     /* of OpenMP */
     unsigned assumptions; /* see unseen_assumptions */
 
+    const struct job *job;
     const struct settings *settings;
     int pes;
     struct copy *copies;

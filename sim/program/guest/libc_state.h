@@ -25,7 +25,9 @@ struct malloc_heap {
 struct output {
     FILE *file; /* the program's variable, which it may assign */
     FILE *own;
-    struct text line; /* so far */
+    struct text line;  /* so far */
+    bool is_submitted; /* some of that is not from the job's driver, but from this site: */
+    site_t submitted_site;
 };
 
 struct named_descriptor {

@@ -127,6 +127,8 @@ int guest_call_main(const struct guest *guest, int count, char **arguments);
 void guest_call_destructors(const struct guest *guest);
 /* The lasting name of the static variable or malloc block at such an address, or NULL. */
 struct object_part guest_part_at(const struct guest *guest, uint64_t address);
+/* Ends the job in a finding, if the site is in submitted code that a driver has called. */
+void guest_check_may_exit(struct strand *strand, site_t site);
 /* As exit does, or with `cleanly` false as _exit does. Call it from outside the simulator. */
 _Noreturn void guest_exit(const void *pc, int status, bool cleanly);
 

@@ -87,6 +87,16 @@ static void run_exit_handlers(struct guest *guest, int status)
     guest_call_destructors(guest);
 }
 
+void guest_check_may_exit(struct strand *strand, site_t site)
+{
+    if (!job_site_is_submitted(strand->guest->native->job, site))
+        return;
+    strand->thread->site = site;
+    host_fail(strand->thread->host, FINDING_EXIT,
+              "PE %d ended the program in the submitted code, which must return to the driver",
+              strand->guest->pe);
+}
+
 void guest_exit(const void *pc, int status, bool cleanly)
 {
     struct guest *guest = running_strand->guest;
@@ -107,6 +117,8 @@ void guest_exit(const void *pc, int status, bool cleanly)
         host_fail(thread->host, FINDING_EXIT, "PE %d exited with status %d%s", guest->pe,
                   status & 0xFF, pc ? "" : ", which main returned");
     }
+    if (pc)
+        guest_check_may_exit(strand, site);
     thread_stop_others(thread);
     if (guest->library.phase == LIBRARY_RUNNING)
         guest->library.finalize(strand, "at exit");

@@ -7,7 +7,9 @@
 #include "sim/program/libc/libc.h"
 #include "traces/support/file.h"
 
+#include <fnmatch.h>
 #include <stdio_ext.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -107,10 +109,27 @@ static void touch_file(uint64_t number, enum touch touch)
                             touch);
 }
 
+/* A submission must keep away from keys, sources and the files that show a process. */
+static void check_not_guarded(const void *pc, const char *path)
+{
+    static const char *const guarded[] = {"*.[sS][cC][nN]", "*.[cChH]", "/proc/[0-9]*"};
+    if (!path || !running_strand->guest->native->is_handed_in)
+        return;
+    char *real = realpath(path, NULL);
+    bool is_guarded = false;
+    for (size_t i = 0; i < COUNT_OF(guarded); i++)
+        is_guarded |= fnmatch(guarded[i], real ? real : path, 0) == 0;
+    free(real);
+    if (is_guarded)
+        host_fail(strand_enter(pc)->thread->host, FINDING_BAD_ARGUMENT,
+                  "a submission may not use the file '%s'", path);
+}
+
 void share_path_too(const char *path, enum touch touch)
 {
     if (!path)
         return;
+    check_not_guarded(NULL, path);
     bool is_random = strcmp(path, "/dev/urandom") == 0 || strcmp(path, "/dev/random") == 0;
     thread_assume(running_strand->thread, is_random ? ASSUMES_RANDOMNESS : ASSUMES_FILES);
     if (!is_searched())
@@ -121,6 +140,7 @@ void share_path_too(const char *path, enum touch touch)
 
 void share_path(const void *pc, const char *path, enum touch touch)
 {
+    check_not_guarded(pc, path);
     if (is_searched())
         begin_step(pc);
     share_path_too(path, touch);

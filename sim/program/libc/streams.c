@@ -47,8 +47,25 @@ static void print_line(struct strand *strand, struct output *output)
 {
     disguise_pointers(strand->guest, &output->line);
     bool is_error = output == &strand->guest->streams.errors;
+    site_t site = strand->thread->site;
+    if (output->is_submitted)
+        strand->thread->site = output->submitted_site;
     (is_error ? thread_print_error : thread_print)(strand->thread, text_string(&output->line));
+    strand->thread->site = site;
+    output->is_submitted = false;
     text_clear(&output->line);
+}
+
+/* A line is not a driver's if other code wrote any of it. */
+static void note_author(const struct guest *guest, struct output *output)
+{
+    struct stack_frame frame = {0};
+    stack_find_frames(guest, &frame, 1);
+    site_t site = guest_site_of(guest, frame.pc);
+    if (job_site_is_submitted(guest->native->job, site)) {
+        output->is_submitted = true;
+        output->submitted_site = site;
+    }
 }
 
 static ssize_t write_output(void *cookie, const char *bytes, size_t size_bytes)
@@ -56,8 +73,11 @@ static ssize_t write_output(void *cookie, const char *bytes, size_t size_bytes)
     struct output *output = cookie;
     if (running_strand && output != &running_strand->guest->streams.errors)
         loop_note_output(running_strand->thread, bytes, size_bytes);
+    bool has_driver = running_strand && job_has_driver(running_strand->guest->native->job);
     for (const char *end = bytes + size_bytes; bytes < end; bytes++) {
         char byte = *bytes;
+        if (has_driver && (bytes + size_bytes == end || output->line.length == 0))
+            note_author(running_strand->guest, output);
         if (byte != '\n' && byte != '\0')
             text_add_bytes(&output->line, &byte, 1);
         if (running_strand && (byte == '\n' || output->line.length >= MAX_LINE_BYTES)) {
@@ -81,7 +101,7 @@ static ssize_t read_input(void *cookie, char *bytes, size_t size_bytes)
     struct text *input = &guest->native->input;
     if (guest->pe != 0)
         return 0;
-    if (guest->streams.input_position == input->length) {
+    if (guest->streams.input_position == input->length && !guest->native->is_input_whole) {
         char block[4096];
         ssize_t length = read(STDIN_FILENO, block, sizeof block);
         if (length <= 0)

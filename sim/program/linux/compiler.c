@@ -6,6 +6,7 @@
 #include "sim/program/build/compiler.h"
 
 #include "sim/program/build/bindings.h"
+#include "sim/program/build/submission.h"
 #include "sim/program/image/elf.h"
 #include "traces/platform/process.h"
 #include "traces/support/embedded.h"
@@ -82,6 +83,8 @@ static bool run(struct build *build, struct process process, const char *what)
     *ARRAY_PUSH(build->command) = NULL;
     process.arguments = (const char *const *)build->command.items;
     process.if_missing = "C programs need gcc or clang; PGASIM_CC names the one to use";
+    if (build->line->request)
+        process.errors = build->line->request->messages;
     bool started = process_run(&process, build->problem);
     while (build->command.count > 0)
         free(build->command.items[--build->command.count]);
@@ -197,6 +200,9 @@ static bool compile(struct build *build, const struct command_word *only)
     const struct command_line *line = build->line;
     struct process process = {0};
     add(build, "-isystem%s", build->folder);
+    if (only && line->request &&
+        (size_t)(only - line->words.items) < line->request->handed_in_count)
+        add(build, "-iquote%s/" SUBMISSION_HEADERS, build->folder);
     for (const struct command_word *word = line->words.items;
          word < line->words.items + line->words.count; word++) {
         if (word->role == WORD_OPTION) {
@@ -273,17 +279,24 @@ static bool check_undefined(struct build *build, const struct text *object)
 
 static bool compile_and_link(struct build *build, struct text *object)
 {
+    const struct program_request *request = build->line->request;
+    bool is_graded = request && request->handed_in_count > 0;
+    if (is_graded && !submission_prepare(request, build->folder, build->problem))
+        return false;
     for (size_t i = 0; i < build->line->words.count; i++) {
         const struct command_word *word = &build->line->words.items[i];
         if (word->role == WORD_SOURCE && !compile(build, word))
             return false;
     }
+    if (is_graded && !submission_check_objects(request, build->folder, build->problem))
+        return false;
     add_link_words(build, "program.so");
     struct text path = {0};
     text_format(&path, "%s/program.so", build->folder);
     bool linked = run(build, (struct process){0}, "linking") &&
                   file_read(path.bytes, MAX_PROGRAM_BYTES, object, build->problem) &&
-                  check_undefined(build, object);
+                  check_undefined(build, object) &&
+                  (!is_graded || submission_check_sources(request, object, build->problem));
     text_free(&path);
     return linked;
 }

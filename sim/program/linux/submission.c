@@ -1,0 +1,186 @@
+#include "sim/program/build/submission.h"
+
+#include "sim/program/build/bindings.h"
+#include "sim/program/image/elf.h"
+#include "traces/support/file.h"
+
+#include <dlfcn.h>
+#include <elfutils/libdw.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#define MAX_HANDED_IN_BYTES ((size_t)16 << 20)
+
+/* Shell patterns. */
+/* clang-format off */
+static const char *const forbidden_calls[] = {
+    "system", "popen", "wordexp", "fork", "_Fork", "vfork", "clone", "daemon", "exec[lv]", "exec[lv][ep]*", "fexecve",
+    "posix_spawn*", "kill", "killpg", "tgkill", "sigqueue", "ptrace", "prctl", "setsid", "setpgid", "setrlimit*", "prlimit*",
+    "syscall", "dlopen", "dlmopen", "dlsym", "dlvsym", "dl_iterate_phdr", "mprotect", "process_vm_*", "socket",
+    "openat*", "creat", "creat64", "__open*", "_IO_fopen", "opendir", "scandir*", "glob", "glob64", "ftw*", "nftw*", "fts_*",
+    "link", "linkat", "symlink*", "renameat*", "unlinkat", "chmod", "fchmod*", NULL};
+/* These put a file's bytes in a program, and leave no other mark. */
+static const char *const forbidden_words[] = {".incbin", "#embed", NULL};
+/* clang-format on */
+
+static bool matches_any(const char *name, const char *const *patterns)
+{
+    while (*patterns && fnmatch(*patterns, name, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+/* ---- The text ---- */
+
+static bool read_handed_in(const char *path, struct text *content, struct problem *problem)
+{
+    text_clear(content);
+    if (!file_read(path, MAX_HANDED_IN_BYTES, content, problem))
+        return false;
+    if (memchr(text_string(content), '\0', content->length))
+        return problem_set(problem, STATUS_BAD_INPUT,
+                           "'%s' is binary or UTF-16; save a C file as UTF-8 text", path);
+    for (const char *const *word = forbidden_words; *word; word++)
+        if (strstr(text_string(content), *word))
+            return problem_set(problem, STATUS_BAD_INPUT,
+                               "'%s' uses %s, which a submission may not", path, *word);
+    return true;
+}
+
+bool submission_prepare(const struct program_request *request, const char *folder,
+                        struct problem *problem)
+{
+    struct text path = {0}, content = {0};
+    text_format(&path, "%s/" SUBMISSION_HEADERS, folder);
+    mkdir(path.bytes, 0700);
+    for (size_t i = 0; i < request->handed_in_count; i++)
+        read_handed_in(request->files[i], &content, problem);
+    for (size_t i = 0; i < request->header_count; i++) {
+        text_clear(&path);
+        text_format(&path, "%s/" SUBMISSION_HEADERS "/%s", folder, request->headers[i].name);
+        if (!path_exists(path.bytes) && read_handed_in(request->headers[i].path, &content, problem))
+            file_write(path.bytes, text_string(&content), content.length, problem);
+    }
+    text_free(&path);
+    text_free(&content);
+    return problem->status == STATUS_OK;
+}
+
+/* ---- Names ---- */
+
+struct object_file {
+    struct text bytes;
+    struct elf elf;
+    struct elf_symbols symbols;
+};
+
+/* A key's file that is no source has no such object, and so no symbols. */
+static void object_read(struct object_file *object, const char *folder, size_t number)
+{
+    struct text path = {0};
+    text_format(&path, "%s/%zu.o", folder, number);
+    file_read(path.bytes, MAX_PROGRAM_BYTES, &object->bytes, &(struct problem){0});
+    object->elf = (struct elf){(uint8_t *)object->bytes.bytes, object->bytes.length};
+    object->symbols = elf_symbols_of(&object->elf, SHT_SYMTAB);
+    text_free(&path);
+}
+
+static bool any_has(const struct object_file *objects, size_t count, const char *name,
+                    bool is_defined)
+{
+    for (const struct object_file *object = objects; object < objects + count; object++)
+        for (size_t i = 1; i < object->symbols.count; i++) {
+            const Elf64_Sym *symbol = &object->symbols.items[i];
+            if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
+                (symbol->st_shndx != SHN_UNDEF) == is_defined &&
+                strcmp(elf_symbol_name(&object->symbols, symbol), name) == 0)
+                return true;
+        }
+    return false;
+}
+
+static void check_symbol(const struct program_request *request, const struct object_file *objects,
+                         size_t number, const Elf64_Sym *symbol, struct problem *problem)
+{
+    const char *path = request->files[number];
+    const char *name = elf_symbol_name(&objects[number].symbols, symbol);
+    const struct object_file *keys = objects + request->handed_in_count;
+    size_t key_count = request->file_count - request->handed_in_count;
+    if (symbol->st_shndx == SHN_UNDEF) {
+        if (matches_any(name, forbidden_calls) &&
+            !any_has(objects, request->file_count, name, true))
+            problem_set(problem, STATUS_BAD_INPUT, "'%s' calls %s, which a submission may not",
+                        path, name);
+    } else if (strcmp(name, "main") == 0 && any_has(keys, key_count, name, true)) {
+        problem_set(problem, STATUS_BAD_INPUT,
+                    "'%s' has a main, but the key's driver brings its own; remove it", path);
+    } else if ((binding_exists(name) || dlsym(RTLD_DEFAULT, name)) &&
+               any_has(keys, key_count, name, false)) {
+        problem_set(problem, STATUS_BAD_INPUT,
+                    "'%s' defines %s, which the key's code takes from the library; rename it", path,
+                    name);
+    }
+}
+
+bool submission_check_objects(const struct program_request *request, const char *folder,
+                              struct problem *problem)
+{
+    struct object_file *objects = alloc_zeroed(request->file_count, sizeof *objects);
+    for (size_t i = 0; i < request->file_count; i++)
+        object_read(&objects[i], folder, i);
+    for (size_t i = 0; i < request->handed_in_count; i++)
+        for (size_t j = 1; j < objects[i].symbols.count; j++)
+            if (ELF64_ST_BIND(objects[i].symbols.items[j].st_info) != STB_LOCAL)
+                check_symbol(request, objects, i, &objects[i].symbols.items[j], problem);
+    for (size_t i = 0; i < request->file_count; i++)
+        text_free(&objects[i].bytes);
+    free(objects);
+    return problem->status == STATUS_OK;
+}
+
+/* ---- What was included ---- */
+
+static bool is_handed_in(const struct program_request *request, const char *path)
+{
+    for (size_t i = 0; i < request->handed_in_count; i++)
+        if (paths_are_one_file(request->files[i], path))
+            return true;
+    return false;
+}
+
+/* The debugging information names each file that gave code or data, even through #line. */
+static void check_unit(const struct program_request *request, Dwarf_Die *unit,
+                       struct problem *problem)
+{
+    Dwarf_Files *files;
+    size_t count;
+    const char *name = dwarf_diename(unit);
+    if (!name || !is_handed_in(request, name) || dwarf_getsrcfiles(unit, &files, &count) != 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const char *path = dwarf_filesrc(files, i, NULL, NULL);
+        const char *ending = path_ending(path);
+        if ((strcasecmp(ending, ".c") == 0 || strcasecmp(ending, ".scn") == 0) &&
+            !is_handed_in(request, path))
+            problem_set(problem, STATUS_BAD_INPUT,
+                        "'%s' takes in '%s', but a submission may include only headers", name,
+                        path_name(path));
+    }
+}
+
+bool submission_check_sources(const struct program_request *request, struct text *linked,
+                              struct problem *problem)
+{
+    elf_version(EV_CURRENT);
+    Elf *file = elf_memory(linked->bytes, linked->length);
+    Dwarf *dwarf = dwarf_begin_elf(file, DWARF_C_READ, NULL);
+    Dwarf_Die unit;
+    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
+        check_unit(request, &unit, problem);
+    dwarf_end(dwarf);
+    elf_end(file);
+    return problem->status == STATUS_OK;
+}
