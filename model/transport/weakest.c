@@ -117,7 +117,7 @@ static struct ledger *note_own(struct runtime *runtime, const struct transfer *t
 {
     struct own_transfers *own = &transfer->context->own;
     own->last_serial = larger(own->last_serial, transfer->serial);
-    if (!own->unfenced && takes(runtime, LIBERTY_RACY))
+    if (!own->unfenced && takes(runtime, LIBERTY_ORDER))
         own->unfenced = host_alloc(runtime->host, sizeof *own->unfenced);
     return own->unfenced;
 }

@@ -68,6 +68,8 @@ void races_check(struct race_checker *races, const struct race_thread *thread,
                           : NULL;
     if (depth)
         *depth = smaller(*depth, place->offset);
+    if (races->has_own_transfers && record->use == USE_STORE)
+        fenced = transfers_own_fence(races, record->pe);
     shadow_access(&races->shadow, place, size_bytes, record, &thread->clock, fenced,
                   is_alone(races));
 }

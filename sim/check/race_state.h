@@ -92,6 +92,7 @@ struct race_checker {
     struct table suspended;    /* clocks that some thread will resume, by name */
     struct table stack_depths; /* for each stack that was forgotten: no record lies below this */
     struct operand_checker *operands;
+    bool has_own_transfers; /* some PE has written to itself through the library */
     uint32_t last_epoch;
     int epoch_absentees; /* PEs that have yet to add to it */
 };
@@ -139,6 +140,8 @@ void transfers_hear_start(struct race_checker *races, struct race_thread *thread
                           const struct event *event);
 void transfers_hear_landing(struct race_checker *races, const struct event *event);
 void transfers_hear_fence(struct race_checker *races, const struct event *event);
+/* A fence on the default context orders what the PE sent to itself before its later stores. */
+struct stamp transfers_own_fence(const struct race_checker *races, int pe);
 void transfers_hear_quiet(struct race_checker *races, struct race_thread *thread,
                           const struct event *event);
 void transfers_hear_peer_quiet(struct race_checker *races, struct race_thread *thread,

@@ -167,6 +167,7 @@ void transfers_hear_start(struct race_checker *races, struct race_thread *thread
         record.value = hints_digest_value(transfer->local.bytes, &place, transfer->size_bytes);
     races_check(races, thread, &place, transfer->size_bytes, &record, fenced);
 
+    races->has_own_transfers |= stream && transfer->peer == event->pe;
     if (is_put)
         thread->last_put = (struct put){place, transfer->size_bytes, record.serial};
     if (stream)
@@ -263,6 +264,13 @@ void transfers_hear_fence(struct race_checker *races, const struct event *event)
 {
     context_state(races, event->pe, event->order.context)->fenced_serial =
         (uint32_t)event->order.serial;
+}
+
+struct stamp transfers_own_fence(const struct race_checker *races, int pe)
+{
+    const struct race_context *context = table_find(&races->contexts, pair_key(pe, 0));
+    const struct stream *stream = context ? table_find(&context->streams, (uint64_t)pe) : NULL;
+    return stream ? (struct stamp){stream->component, context->fenced_serial} : (struct stamp){0};
 }
 
 void transfers_hear_quiet(struct race_checker *races, struct race_thread *thread,

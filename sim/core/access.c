@@ -142,7 +142,7 @@ void *thread_access(struct thread *thread, uint64_t address, uint64_t size_bytes
         return NULL;
     host_yield(thread->host);
     if (kind == ACCESS_STORE && place.region != NONE && place.owner == thread->pe &&
-        world_goes_past_races(thread->world))
+        thread->world->chooser)
         weakest_before_store(thread->runtime);
     note_access(thread->host, &place, size_bytes, kind);
     if (place.region != NONE)

@@ -23,7 +23,9 @@
     X(ASSUMES_OPENMP, "openmp",                                                                    \
       "OpenMP's teams have these sizes, and its loops hand out their chunks in rising order")      \
     X(ASSUMES_LIBRARY, "library",                                                                  \
-      "code that pgasim cannot see into shares nothing: the program can call some")
+      "code that pgasim cannot see into shares nothing: the program can call some") \
+    X(ASSUMES_STRUCTS, "structs", \
+      "no shared struct is passed or returned by value: gcc hides that, and PGASIM_CC=clang does not")
 /* clang-format on */
 
 #define AS_ASSUMPTION(constant, name, words) constant,

@@ -11,6 +11,7 @@ enum {
     TIMELESS_TURNS_BEFORE_REST = 100000,
     /* A chooser's run forgets what a loop has met rather than grow without end. */
     MOST_MET = 1 << 16,
+    MOST_INNER_TURNS = 256,
     /* A long wait of n turns also takes n * n of these, so that time-outs strike. */
     LINGER_UNIT_NS = 1000000
 };
@@ -235,12 +236,18 @@ static void judge_for_chooser(struct thread *thread, struct loop *loop, const st
     task->digest = digest;
 }
 
-/* Nobody looks at the turns of a long wait. */
+/* Nobody looks at the turns of a long wait, nor at those of a short loop within one. */
 static bool lingers(struct thread *thread, struct loop *loop)
 {
-    if (loop->extra_turns >= loop->linger_until)
+    struct journal *journal = journal_of(thread);
+    if (loop->extra_turns < loop->linger_until) {
+        thread->world->result.longest_linger = ++loop->extra_turns;
+        journal->inner_turns = loop->extra_turns < loop->linger_until ? MOST_INNER_TURNS : 0;
+    } else if (journal->inner_turns > 0) {
+        journal->inner_turns--;
+    } else {
         return false;
-    thread->world->result.longest_linger = ++loop->extra_turns;
+    }
     loop->state = (struct own_state){0};
     return true;
 }

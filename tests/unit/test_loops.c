@@ -29,6 +29,7 @@ static void a_loop_that_gives_up_is_found(void **state)
         expect(names[i], "50", FOUND);
     }
     expect("in_local", "5000", FOUND);
+    expect("in_rounds", "1000", FOUND);
 }
 
 static void a_loop_that_only_counts_is_bounded(void **state)

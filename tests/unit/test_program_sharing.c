@@ -73,6 +73,19 @@ static void what_lies_outside_the_search_is_named(void **state)
                     "\"assumes\": [\"transport\"]");
 }
 
+/* Whichever compiler builds it, the race is either found or the verdict says why it may not be. */
+static void a_struct_passed_by_value_is_seen_or_assumed(void **state)
+{
+    (void)state;
+    write_file("a.c", "#include <shmem.h>\nstruct body { long x, y, z; } body;\n"
+                      "long sum(struct body it) { return it.x + it.y + it.z; }\n"
+                      "int main(void) { shmem_init();\n"
+                      "if (shmem_my_pe() == 0) shmem_long_p(&body.y, 1, 1); else sum(body);\n"
+                      "shmem_finalize(); }\n");
+    struct ran ran = PGASIM("explore", "a.c", "--json", "--no-trace");
+    assert_contains(ran.out, ran.status == 0 ? "\"assumes\": [\"structs\"]" : "\"kind\": \"race\"");
+}
+
 /* One order in 120 reads the clock, so it may well be a worker that meets it. */
 static void workers_report_their_assumptions(void **state)
 {
@@ -102,6 +115,7 @@ int main(void)
         FOLDER_TEST(both_orders_of_each_kind_of_state_are_tried),
         FOLDER_TEST(files_that_nobody_else_writes_add_no_schedules),
         FOLDER_TEST(what_lies_outside_the_search_is_named),
+        FOLDER_TEST(a_struct_passed_by_value_is_seen_or_assumed),
         FOLDER_TEST(workers_report_their_assumptions),
         FOLDER_TEST(a_string_that_the_library_reads_can_race),
     };

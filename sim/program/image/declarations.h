@@ -29,6 +29,7 @@ struct declaration {
 struct declarations {
     ARRAY(struct declaration) list;
     ARRAY(struct data_type *) types;
+    bool passes_structs; /* some function takes or returns a struct or a union by value */
 };
 
 /* What cannot be read is left out. */

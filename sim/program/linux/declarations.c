@@ -129,13 +129,18 @@ static int compare_entries(const void *one, const void *other)
     return ORDER_OF(a->entry, b->entry);
 }
 
-/* Without typedefs and qualifiers. NULL for void. */
-static const struct data_type *type_of(struct entry_reader *reader, Dwarf_Die *owner)
+/* Without typedefs and qualifiers. False for void. */
+static bool find_type(Dwarf_Die *owner, Dwarf_Die *type)
 {
     Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(owner, DW_AT_type, &attribute), type) &&
+           dwarf_peel_type(type, type) == 0;
+}
+
+static const struct data_type *type_of(struct entry_reader *reader, Dwarf_Die *owner)
+{
     Dwarf_Die entry;
-    if (!dwarf_formref_die(dwarf_attr_integrate(owner, DW_AT_type, &attribute), &entry) ||
-        dwarf_peel_type(&entry, &entry) != 0)
+    if (!find_type(owner, &entry))
         return NULL;
     struct read_type *fresh = alloc_zeroed(1, sizeof *fresh);
     fresh->entry = dwarf_dieoffset(&entry);
@@ -202,12 +207,21 @@ static enum variable_base frame_of(Dwarf_Die *function)
     return operation == DW_OP_reg0 + PROCESSOR_FRAME_POINTER ? BASE_FRAME_POINTER : BASE_UNKNOWN;
 }
 
+static bool has_aggregate_type(Dwarf_Die *owner)
+{
+    Dwarf_Die type;
+    return find_type(owner, &type) &&
+           (dwarf_tag(&type) == DW_TAG_structure_type || dwarf_tag(&type) == DW_TAG_union_type);
+}
+
 static void read_scope(struct entry_reader *reader, Dwarf_Die *scope, enum variable_base frame)
 {
     Dwarf_Die entry;
     FOR_EACH_CHILD(entry, scope)
     {
         int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_formal_parameter)
+            reader->declarations->passes_structs |= has_aggregate_type(&entry);
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
             read_variable(reader, &entry, scope, frame);
         else if (tag == DW_TAG_subprogram)

@@ -50,6 +50,8 @@ unsigned unseen_assumptions(const struct native *native)
         assumptions |= ASSUMPTION_BIT(ASSUMES_MEMORY_ORDER);
     if (image_imports(&native->image, "GOMP_parallel*"))
         assumptions |= ASSUMPTION_BIT(ASSUMES_OPENMP);
+    if (native->image.declarations.passes_structs && !native->image.is_from_clang)
+        assumptions |= ASSUMPTION_BIT(ASSUMES_STRUCTS);
     for (size_t i = 0; i < native->image.imports.count; i++) {
         const struct import *import = &native->image.imports.items[i];
         if (!import->is_function || native->image.is_provided(import->name) ||
