@@ -1,6 +1,6 @@
 #include "sim/check/knowledge.h"
 
-static void add_holder(struct knowledge *knowledge, struct holder holder)
+static void add_holder(struct knowledge *knowledge, struct knower holder)
 {
     if (knowledge->holder_count == MOST_HOLDERS)
         knowledge->is_too_large = true;
@@ -11,13 +11,13 @@ static void add_holder(struct knowledge *knowledge, struct holder holder)
 void knowledge_add_holder(struct knowledge *knowledge, uint64_t name, const struct clock *clock,
                           bool is_judged)
 {
-    add_holder(knowledge, (struct holder){mix_bits(name), clock, is_judged, 0});
+    add_holder(knowledge, (struct knower){mix_bits(name), clock, is_judged, 0});
 }
 
 void knowledge_add_flag(struct knowledge *knowledge, uint64_t name, const struct clock *clock,
                         uint32_t witness)
 {
-    add_holder(knowledge, (struct holder){mix_bits(name), clock, false, witness});
+    add_holder(knowledge, (struct knower){mix_bits(name), clock, false, witness});
 }
 
 void knowledge_add_stamp(struct knowledge *knowledge, uint64_t name, struct stamp stamp)
@@ -56,7 +56,7 @@ static uint64_t digest_of_record(const struct record *record)
 
 /* Once an access is over for a holder, it makes no difference why. */
 static uint64_t progress_of(const struct clocks *clocks, const struct record *record,
-                            const struct holder *holder)
+                            const struct knower *holder)
 {
     const struct clock *clock = holder->clock;
     if ((holder->witness && holder->witness == record->witness.component) ||
@@ -74,7 +74,7 @@ void knowledge_add_record(struct knowledge *knowledge, uint64_t name, const stru
 {
     uint64_t digest = mix_bits(mix_bits(name) + digest_of_record(record));
     for (size_t i = 0; i < knowledge->holder_count; i++) {
-        const struct holder *holder = &knowledge->holders[i];
+        const struct knower *holder = &knowledge->holders[i];
         digest += holder->name * progress_of(knowledge->clocks, record, holder);
     }
     knowledge->digest += mix_bits(digest);

@@ -17,7 +17,7 @@ struct knowledge {
     uint64_t digest;
     bool is_too_large;
     size_t holder_count;
-    struct holder {
+    struct knower {
         uint64_t name;
         const struct clock *clock;
         bool is_judged;   /* accesses are yet to be checked against it; others only pass it on */

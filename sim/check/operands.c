@@ -25,23 +25,23 @@ struct entry {
 };
 
 /* What all members learnt from one call. */
-struct lesson {
+struct meeting_lesson {
     uint64_t call_key;
     struct clock clock;
 };
 
-struct open_call {
+struct open_collective {
     struct group group;
     int root, entered_count, left_count;
     bool over_set;
-    uint32_t oldest_epoch; /* among the entries so far */
-    struct lesson shared;  /* that all of them had; or an empty clock */
+    uint32_t oldest_epoch;        /* among the entries so far */
+    struct meeting_lesson shared; /* that all of them had; or an empty clock */
     struct suspect *suspects;
     struct entry entries[]; /* by rank */
 };
 
 /* A PE's last call in a group. */
-struct turn {
+struct collective_turn {
     struct origin origin;
     int thread, inside_count;
     struct stamp left;
@@ -55,14 +55,14 @@ struct operand_checker {
     struct table calls, turns, lessons;
 
     /* The use that is being added to the shadow. */
-    struct open_call *call;
+    struct open_collective *call;
     enum opener opener;
     struct record cleared; /* the last access that was over in time: neighbours are mostly alike */
 };
 
 static size_t bytes_of_call(const struct group *group)
 {
-    return sizeof(struct open_call) + (size_t)group->size * sizeof(struct entry);
+    return sizeof(struct open_collective) + (size_t)group->size * sizeof(struct entry);
 }
 
 static bool same_stamp(struct stamp a, struct stamp b)
@@ -73,7 +73,7 @@ static bool same_stamp(struct stamp a, struct stamp b)
 /* ---- Accesses that came first in this run ---- */
 
 /* Whether the access was made by a member that had been in the call already. */
-static bool follows_call(const struct operand_checker *checker, const struct open_call *call,
+static bool follows_call(const struct operand_checker *checker, const struct open_collective *call,
                          const struct record *access, const struct record *use)
 {
     int rank = group_rank_of(&call->group, access->pe);
@@ -82,7 +82,7 @@ static bool follows_call(const struct operand_checker *checker, const struct ope
 }
 
 /* Reports the suspect unless it was over for the members from `first` up to `end`. */
-static bool judge(struct operand_checker *checker, const struct open_call *call,
+static bool judge(struct operand_checker *checker, const struct open_collective *call,
                   const struct suspect *suspect, int first, int end)
 {
     const struct clocks *clocks = checker->shadow->clocks;
@@ -109,7 +109,7 @@ static bool is_excused(const struct operand_checker *checker, const struct recor
                        const struct record *use)
 {
     const struct record *cleared = &checker->cleared;
-    const struct open_call *call = checker->call;
+    const struct open_collective *call = checker->call;
     const struct clock *own_entry = &call->entries[group_rank_of(&call->group, use->pe)].clock;
     bool same_series = use->domain && record_is_operand(access) && access->domain == use->domain &&
                        clock_knows(checker->shadow->clocks, own_entry, access->issued);
@@ -121,7 +121,7 @@ static bool is_excused(const struct operand_checker *checker, const struct recor
 
 static void examine(struct operand_checker *checker, struct suspect suspect)
 {
-    struct open_call *call = checker->call;
+    struct open_collective *call = checker->call;
     if (is_excused(checker, &suspect.access, &suspect.use))
         return;
     int first = 0, end = call->group.size;
@@ -153,21 +153,21 @@ static void on_race(void *context, const struct record *earlier, const struct re
 
 /* ---- Entering and leaving ---- */
 
-static struct turn *turn_of(struct operand_checker *checker, const struct event *event)
+static struct collective_turn *turn_of(struct operand_checker *checker, const struct event *event)
 {
     uint64_t key = mix_bits(event->collective.group->id) + (uint64_t)event->pe;
-    return table_obtain(checker->host, &checker->turns, key, sizeof(struct turn));
+    return table_obtain(checker->host, &checker->turns, key, sizeof(struct collective_turn));
 }
 
 /* The last that a thread had with these members. */
-static struct lesson *lesson_of(struct operand_checker *checker, const struct event *event)
+static struct meeting_lesson *lesson_of(struct operand_checker *checker, const struct event *event)
 {
     uint64_t key = members_key(event->collective.group) +
                    ((uint64_t)event->thread << 32 | (uint64_t)event->pe);
-    return table_obtain(checker->host, &checker->lessons, key, sizeof(struct lesson));
+    return table_obtain(checker->host, &checker->lessons, key, sizeof(struct meeting_lesson));
 }
 
-static void set_lesson(struct clocks *clocks, struct lesson *lesson, uint64_t call_key,
+static void set_lesson(struct clocks *clocks, struct meeting_lesson *lesson, uint64_t call_key,
                        const struct clock *clock)
 {
     lesson->call_key = call_key;
@@ -178,7 +178,7 @@ static void set_lesson(struct clocks *clocks, struct lesson *lesson, uint64_t ca
 static void take_turn(struct operand_checker *checker, const struct event *event,
                       const struct clock *clock)
 {
-    struct turn *turn = turn_of(checker, event);
+    struct collective_turn *turn = turn_of(checker, event);
     if (turn->inside_count > 0 || (turn->thread != event->thread && turn->left.component &&
                                    !clock_knows(checker->shadow->clocks, clock, turn->left)))
         operand_report_threads(&checker->reporter, event, turn->thread, turn->origin.site);
@@ -196,9 +196,9 @@ void operands_enter(struct operand_checker *checker, const struct event *event,
     if (!signature->operands)
         return;
 
-    struct open_call *call =
+    struct open_collective *call =
         table_obtain(checker->host, &checker->calls, collective_key(event), bytes_of_call(group));
-    const struct lesson *lesson = lesson_of(checker, event);
+    const struct meeting_lesson *lesson = lesson_of(checker, event);
     if (call->entered_count++ == 0) {
         set_lesson(checker->shadow->clocks, &call->shared, lesson->call_key, &lesson->clock);
         call->group = *group;
@@ -225,7 +225,7 @@ static void use_operand(struct operand_checker *checker, const struct operand *o
                         const struct record *use, bool alone)
 {
     /* What every opener knew settles most accesses at once. The shadow passes on the others. */
-    const struct open_call *call = checker->call;
+    const struct open_collective *call = checker->call;
     struct clock common = {0};
     if (call->entered_count == call->group.size || operand->opener != OPENER_ANY) {
         common = call->shared.clock;
@@ -250,7 +250,7 @@ static int series_of(const struct operand *operand, const struct group *group)
 
 static void close_call(struct operand_checker *checker, const struct event *event)
 {
-    struct open_call *call = table_remove(&checker->calls, collective_key(event));
+    struct open_collective *call = table_remove(&checker->calls, collective_key(event));
     for (int rank = 0; rank < call->group.size; rank++)
         clock_restart(checker->shadow->clocks, &call->entries[rank].clock, 0);
     clock_restart(checker->shadow->clocks, &call->shared.clock, 0);
@@ -260,7 +260,7 @@ static void close_call(struct operand_checker *checker, const struct event *even
 void operands_learn_from_lower_ranks(struct operand_checker *checker, const struct event *event,
                                      struct clock *clock)
 {
-    const struct open_call *call = table_find(&checker->calls, collective_key(event));
+    const struct open_collective *call = table_find(&checker->calls, collective_key(event));
     for (int rank = group_rank_of(&call->group, event->pe); rank-- > 0;)
         clock_join(checker->shadow->clocks, clock, &call->entries[rank].clock);
 }
@@ -269,14 +269,15 @@ void operands_leave(struct operand_checker *checker, const struct event *event,
                     const struct clock *learnt, struct stamp now, bool alone)
 {
     set_lesson(checker->shadow->clocks, lesson_of(checker, event), collective_key(event), learnt);
-    struct turn *turn = turn_of(checker, event);
+    struct collective_turn *turn = turn_of(checker, event);
     turn->inside_count--;
     turn->left = now;
     const struct operand *operands = event->collective.signature->operands;
     if (!operands)
         return;
 
-    struct open_call *call = checker->call = table_find(&checker->calls, collective_key(event));
+    struct open_collective *call = checker->call =
+        table_find(&checker->calls, collective_key(event));
     for (int role = 0; role < OPERAND_COUNT; role++) {
         struct record use = {.use = role == OPERAND_SOURCE ? USE_SOURCE : USE_RESULT,
                              .type = operand_names[role],
@@ -322,19 +323,19 @@ void operands_add_knowledge(const struct operand_checker *checker, struct knowle
 {
     const struct table *calls = &checker->calls, *turns = &checker->turns;
     for (uint32_t i = 0; i < calls->capacity; i++) {
-        const struct open_call *call = calls->slots[i].value;
+        const struct open_collective *call = calls->slots[i].value;
         for (int rank = 0; call && rank < call->group.size; rank++)
             if (call->entries[rank].made)
                 knowledge_add_holder(knowledge, mix_bits(calls->slots[i].key) + (uint64_t)rank,
                                      &call->entries[rank].clock, true);
     }
-    const struct open_call *call;
+    const struct open_collective *call;
     for (uint32_t at = 0; (call = table_next(calls, &at));)
         for (const struct suspect *suspect = call->suspects; suspect; suspect = suspect->next)
             knowledge_add_record(knowledge, mix_bits(suspect->place.offset) + suspect->use.site,
                                  &suspect->access);
     for (uint32_t i = 0; i < turns->capacity; i++) {
-        const struct turn *turn = turns->slots[i].value;
+        const struct collective_turn *turn = turns->slots[i].value;
         if (turn && thread_next(pe_view(checker->reporter.world, turn->origin.pe).threads))
             knowledge_add_stamp(knowledge, mix_bits(turns->slots[i].key) + (uint64_t)turn->thread,
                                 turn->left);

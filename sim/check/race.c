@@ -197,7 +197,7 @@ static void hear(void *context, const struct event *event)
     }
     struct race_thread *thread = races_thread(races, event->pe, event->thread);
     if (event->kind != EVENT_ACCESS)
-        thread->matched = (struct span){0};
+        thread->matched = (struct key_span){0};
     switch (event->kind) {
     case EVENT_ACCESS:
         on_access(races, thread, event);

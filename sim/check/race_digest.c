@@ -19,7 +19,7 @@ enum table_kind {
     OF_SUSPENDED
 };
 
-struct survey {
+struct race_survey {
     const struct race_checker *races;
     size_t record_count;
     struct knowledge knowledge;
@@ -85,7 +85,7 @@ static uint64_t prospects_of(const struct race_checker *races, const struct reco
 
 static void add_record(void *context, const struct record *record, const struct place *place)
 {
-    struct survey *survey = context;
+    struct race_survey *survey = context;
     if (!knowledge_needs(&survey->knowledge, record) ||
         shadow_may_omit(&survey->races->shadow, record, place) ||
         ++survey->record_count > MOST_RECORDS)
@@ -105,7 +105,7 @@ uint64_t races_digest(void *context)
     if (line_count > MOST_LINES)
         return 0;
 
-    struct survey survey;
+    struct race_survey survey;
     struct knowledge *knowledge = &survey.knowledge;
     survey.races = races;
     knowledge->clocks = &races->clocks;

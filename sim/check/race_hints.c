@@ -74,10 +74,10 @@ bool hints_note_access(struct race_checker *races, struct race_thread *thread,
                        const struct event *event, const struct place *place, struct record *record)
 {
     uint64_t size_bytes = event->access.size_bytes;
-    struct span span = {key_after(place, 0), key_after(place, size_bytes)};
+    struct key_span span = {key_after(place, 0), key_after(place, size_bytes)};
     if (record->use == USE_WAIT) {
         bool goes_on = thread->matched.start <= span.start && span.start <= thread->matched.end;
-        thread->matched = (struct span){goes_on ? thread->matched.start : span.start, span.end};
+        thread->matched = (struct key_span){goes_on ? thread->matched.start : span.start, span.end};
     }
     record->is_volatile = event->access.kind == ACCESS_VOLATILE_LOAD;
     record->follows_match = record->use == USE_LOAD && thread->matched.start <= span.start &&

@@ -13,7 +13,7 @@ struct put {
 };
 
 /* In flag keys. */
-struct span {
+struct key_span {
     uint64_t start, end;
 };
 
@@ -21,7 +21,7 @@ struct race_thread {
     struct clock clock;
     struct stamp now; /* it moves on whenever the clock has been passed to others */
     struct put last_put;
-    struct span matched;     /* by its waits, since it last did anything but access memory */
+    struct key_span matched; /* by its waits, since it last did anything but access memory */
     struct table store_ends; /* where each line's last store ended */
 };
 

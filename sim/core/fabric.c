@@ -25,7 +25,7 @@ struct stage {
     uint64_t bits_per_s;
 };
 
-struct stream {
+struct packet_stream {
     struct action action; /* the time for its next packet, while it has any */
     struct sending *first, *last;
     uint64_t free_ns;
@@ -36,9 +36,9 @@ struct stream {
 };
 
 /* Counts the stages of a route, and notes them once there is a stream to hold them. */
-struct survey {
+struct route_survey {
     struct host *host;
-    struct stream *stream;
+    struct packet_stream *stream;
     size_t stage_count;
     uint64_t hops_ns;
 };
@@ -53,7 +53,7 @@ static uint64_t server_number(enum server server, int place)
     return hop_number((struct hop){.kind = (enum hop_kind)server, .from = place});
 }
 
-static void add_stage(struct survey *survey, uint64_t number, uint64_t bits_per_s)
+static void add_stage(struct route_survey *survey, uint64_t number, uint64_t bits_per_s)
 {
     if (bits_per_s > 0 && survey->stream)
         survey->stream->stages[survey->stage_count] =
@@ -63,17 +63,17 @@ static void add_stage(struct survey *survey, uint64_t number, uint64_t bits_per_
 
 static void add_hop(void *context, struct hop hop)
 {
-    struct survey *survey = context;
+    struct route_survey *survey = context;
     add_stage(survey, hop_number(hop), hop.bits_per_s);
     if (hop.kind != HOP_SEND && hop.kind != HOP_RECEIVE)
         survey->hops_ns = time_after(survey->hops_ns, survey->host->world->costs->hop_latency_ns);
 }
 
-static struct survey survey_route(struct host *sender, int dst, uint32_t lane,
-                                  struct stream *stream)
+static struct route_survey survey_route(struct host *sender, int dst, uint32_t lane,
+                                        struct packet_stream *stream)
 {
     const struct settings *settings = sender->world->settings;
-    struct survey survey = {.host = sender, .stream = stream};
+    struct route_survey survey = {.host = sender, .stream = stream};
     int from = config_node_of(&settings->config, host_pe(sender));
     int to = config_node_of(&settings->config, dst);
     if (from != to) {
@@ -87,10 +87,10 @@ static struct survey survey_route(struct host *sender, int dst, uint32_t lane,
     return survey;
 }
 
-static struct stream *stream_to(struct host *sender, int dst, uint32_t lane)
+static struct packet_stream *stream_to(struct host *sender, int dst, uint32_t lane)
 {
     uint64_t key = (uint64_t)lane << 32 | (uint32_t)dst;
-    struct stream *stream = table_find(&sender->streams, key);
+    struct packet_stream *stream = table_find(&sender->streams, key);
     if (stream)
         return stream;
     size_t count = survey_route(sender, dst, lane, NULL).stage_count;
@@ -116,7 +116,7 @@ static uint64_t queue_for(uint64_t *free_ns, uint64_t from_ns, uint64_t duration
 }
 
 /* Returns whether it was the last one. */
-static bool send_packet(struct world *world, struct stream *stream, struct sending *sending)
+static bool send_packet(struct world *world, struct packet_stream *stream, struct sending *sending)
 {
     uint64_t size_bytes = smaller(sending->left_bytes, world->costs->packet_bytes);
     if (stream->stage_count == 0)
@@ -132,7 +132,7 @@ static bool send_packet(struct world *world, struct stream *stream, struct sendi
     return sending->left_bytes == 0;
 }
 
-static void finish(struct world *world, struct stream *stream, const struct sending *sending)
+static void finish(struct world *world, struct packet_stream *stream, const struct sending *sending)
 {
     struct envelope *envelope = sending->envelope;
     uint64_t through_ns = stream->free_ns;
@@ -148,7 +148,7 @@ static void finish(struct world *world, struct stream *stream, const struct send
     network_launch(world, envelope, sending->duplicate);
 }
 
-static void plan_packet(struct world *world, struct stream *stream)
+static void plan_packet(struct world *world, struct packet_stream *stream)
 {
     stream->action.due_ns = larger(stream->free_ns, stream->first->ready_ns);
     world_plan(world, &stream->action, false);
@@ -157,7 +157,7 @@ static void plan_packet(struct world *world, struct stream *stream)
 void fabric_send(struct host *sender, int dst, uint32_t lane, struct sending sending)
 {
     struct world *world = sender->world;
-    struct stream *stream = stream_to(sender, dst, lane);
+    struct packet_stream *stream = stream_to(sender, dst, lane);
     bool is_idle = !stream->first;
     if (is_idle && larger(stream->free_ns, sending.ready_ns) <= world->now_ns &&
         send_packet(world, stream, &sending)) {
@@ -174,7 +174,7 @@ void fabric_send(struct host *sender, int dst, uint32_t lane, struct sending sen
 
 void fabric_continue(struct world *world, struct action *action)
 {
-    struct stream *stream = CONTAINER_OF(action, struct stream, action);
+    struct packet_stream *stream = CONTAINER_OF(action, struct packet_stream, action);
     struct sending *sending = stream->first;
     if (send_packet(world, stream, sending)) {
         stream->first = sending->next;

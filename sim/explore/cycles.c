@@ -5,7 +5,7 @@
 #define NO_EDGE SIZE_MAX
 
 /* The part of a graph that is being searched, with its states numbered from 0. */
-struct component {
+struct cycle_group {
     const struct edge *edges;
     size_t edge_count, first, state_count;
     size_t *first_edge, *next_edge; /* a list of the edges from each state */
@@ -30,7 +30,7 @@ size_t graph_bytes(const struct graph *graph)
     return graph->edges.capacity * sizeof(struct edge);
 }
 
-static bool has_mover(const struct component *component, uint64_t mover)
+static bool has_mover(const struct cycle_group *component, uint64_t mover)
 {
     for (size_t i = 0; i < component->edge_count; i++)
         if (component->edges[i].mover == mover)
@@ -39,7 +39,7 @@ static bool has_mover(const struct component *component, uint64_t mover)
 }
 
 /* Breadth first, to the nearest step of a mover; or with none, the nearest into the first state. */
-static size_t find_edge(const struct component *component, size_t start, const uint64_t *mover)
+static size_t find_edge(const struct cycle_group *component, size_t start, const uint64_t *mover)
 {
     for (size_t i = 0; i < component->state_count; i++)
         component->came_by[i] = NO_EDGE;
@@ -60,7 +60,7 @@ static size_t find_edge(const struct component *component, size_t start, const u
 }
 
 /* Appends the way that find_edge found, and strikes the movers on it out. */
-static size_t follow(const struct component *component, size_t last, const uint64_t *movers,
+static size_t follow(const struct cycle_group *component, size_t last, const uint64_t *movers,
                      bool *have_moved, size_t mover_count, struct walk *walk)
 {
     size_t length = 0;
@@ -80,8 +80,8 @@ bool graph_find_fair_walk(const struct graph *graph, size_t first, size_t end,
                           const uint64_t *movers, size_t mover_count, struct walk *walk)
 {
     size_t start = first_edge_from(graph, first), state_count = end - first;
-    struct component it = {graph->edges.items + start, graph->edges.count - start, first,
-                           .state_count = state_count};
+    struct cycle_group it = {graph->edges.items + start, graph->edges.count - start, first,
+                             .state_count = state_count};
     for (size_t i = 0; i < mover_count; i++)
         if (!has_mover(&it, movers[i]))
             return false;

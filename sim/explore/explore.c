@@ -239,8 +239,8 @@ static void shrink_failure(struct search *search, struct problem *problem)
     struct harvest *harvest = &search->harvest;
     struct explore_result *result = harvest->result;
     harvest->schedule.past_races = search->chooser.past_races;
-    const struct run_result *run =
-        shrink(search->simulator, &harvest->schedule, &harvest->failure, problem);
+    const struct run_result *run = shrink(search->simulator, &harvest->schedule, &harvest->failure,
+                                          search->options->interrupt, problem);
     if (!run)
         return;
     result->replay = schedule_token(&harvest->schedule);

@@ -18,6 +18,7 @@ struct shrinker {
     struct chooser chooser;
     struct simulator *simulator;
     const struct finding *failure;
+    const atomic_bool *interrupt;
     struct problem *problem;
     struct schedule wishes;
     size_t first_wish; /* those from here on are still open */
@@ -93,12 +94,16 @@ static bool is_no_worse(struct cost cost, struct cost best)
                                       : cost.departures <= best.departures;
 }
 
+static bool may_go_on(const struct shrinker *shrinker)
+{
+    return shrinker->steps < MOST_STEPS && !(shrinker->interrupt && *shrinker->interrupt);
+}
+
 /* Tries to leave out each part of one size, from the back. */
 static void shrink_by(struct shrinker *shrinker, struct schedule *wishes, size_t part,
                       struct cost *best)
 {
-    for (size_t end = wishes->picks.count, start; end > 0 && shrinker->steps < MOST_STEPS;
-         end = start) {
+    for (size_t end = wishes->picks.count, start; end > 0 && may_go_on(shrinker); end = start) {
         start = end > part ? end - part : 0;
         if (!fails_without(shrinker, wishes, start, end) ||
             !is_no_worse(cost_of(&shrinker->made), *best))
@@ -111,18 +116,20 @@ static void shrink_by(struct shrinker *shrinker, struct schedule *wishes, size_t
 }
 
 const struct run_result *shrink(struct simulator *simulator, struct schedule *schedule,
-                                const struct finding *failure, struct problem *problem)
+                                const struct finding *failure, const atomic_bool *interrupt,
+                                struct problem *problem)
 {
     struct shrinker shrinker = {.chooser = {shrinker_choose, .past_races = schedule->past_races},
                                 .made.past_races = schedule->past_races,
                                 .simulator = simulator,
                                 .failure = failure,
+                                .interrupt = interrupt,
                                 .problem = problem};
     fails_without(&shrinker, schedule, 0, 0);
     uint64_t first_steps = shrinker.steps;
     struct cost best = cost_of(&shrinker.made);
     for (size_t count = schedule_is_cycle(schedule) ? 0 : SIZE_MAX;
-         schedule->picks.count < count && shrinker.steps < MOST_STEPS;) {
+         schedule->picks.count < count && may_go_on(&shrinker);) {
         count = schedule->picks.count;
         for (size_t part = count; part > 0; part /= 2)
             shrink_by(&shrinker, schedule, part, &best);

@@ -39,7 +39,7 @@ static struct memory_word pointed_word(struct frame *frame, uint64_t address)
 
     const char *freed = NULL;
     for (size_t i = 0; i < frame->script->objects.count; i++) {
-        const struct binding *binding = object_binding(frame, i);
+        const struct object_binding *binding = object_binding(frame, i);
         uint64_t offset = place.offset - binding->offset;
         if (binding->segment != place.region || offset >= binding->words * WORD_BYTES)
             continue;

@@ -172,9 +172,9 @@ static uint64_t length_bytes(const struct length *length, int64_t value)
                             : count * WORD_BYTES;
 }
 
-static const struct binding *binding_to_free(struct invocation *call)
+static const struct object_binding *binding_to_free(struct invocation *call)
 {
-    const struct binding *binding = object_binding(call->frame, call->target.object);
+    const struct object_binding *binding = object_binding(call->frame, call->target.object);
     enum storage storage = call->frame->script->objects.items[call->target.object].storage;
     const char *reason = storage == STORAGE_STATIC         ? "it is static, not on the heap"
                          : storage == STORAGE_PRIVATE      ? "it is private, not on the heap"

@@ -107,7 +107,7 @@ static bool read_bound_word(const struct interpreter *interpreter,
                             const struct simulator *simulator,
                             const struct expectation *expectation, int64_t *word)
 {
-    const struct binding *binding = &interpreter->last_seen[expectation->object];
+    const struct object_binding *binding = &interpreter->last_seen[expectation->object];
     uint64_t offset = binding->offset + expectation->index * WORD_BYTES;
     if (binding->segment != NONE)
         return pe_peek(simulator_world(simulator), expectation->pe, binding->segment, offset, word,
@@ -122,7 +122,7 @@ bool scenario_read_word(const struct scenario *scenario, const struct simulator 
                         const struct expectation *expectation, int64_t *word, struct text *why)
 {
     const struct interpreter *interpreter = (const struct interpreter *)scenario->job.program;
-    const struct binding *binding = &interpreter->last_seen[expectation->object];
+    const struct object_binding *binding = &interpreter->last_seen[expectation->object];
     const char *name = scenario->script->objects.items[expectation->object].name;
     if (expectation->pe == NONE) {
         text_add(why, "this run has no such PE");

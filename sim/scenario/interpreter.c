@@ -136,7 +136,8 @@ static void run_pe(struct program *program, struct thread *thread)
     static const struct call finalize = {.kind = CALL_FINALIZE, .peer = NONE};
     struct interpreter *interpreter = (struct interpreter *)program;
     const struct script *script = interpreter->script;
-    size_t pe_bytes = sizeof(struct pe_state) + script->objects.count * sizeof(struct binding);
+    size_t pe_bytes =
+        sizeof(struct pe_state) + script->objects.count * sizeof(struct object_binding);
     struct pe_state *pe = host_alloc(thread->host, pe_bytes);
     pe->interpreter = interpreter;
     struct frame *frame = frame_create(thread, pe);
@@ -167,7 +168,8 @@ static bool begin_run(struct program *program, struct world *world, struct probl
     (void)world;
     (void)problem;
     struct interpreter *interpreter = (struct interpreter *)program;
-    memset(interpreter->last_seen, 0, interpreter->script->objects.count * sizeof(struct binding));
+    memset(interpreter->last_seen, 0,
+           interpreter->script->objects.count * sizeof(struct object_binding));
     memset(interpreter->private_memories, 0,
            (size_t)interpreter->settings->config.pes * sizeof(uint8_t *));
     return true;
@@ -191,7 +193,7 @@ struct program *interpreter_create(const struct script *script, const struct set
                     .stack_bytes = STACK_BYTES},
         .script = script,
         .settings = settings,
-        .last_seen = alloc_zeroed(script->objects.count, sizeof(struct binding)),
+        .last_seen = alloc_zeroed(script->objects.count, sizeof(struct object_binding)),
         .private_memories = alloc_zeroed((size_t)settings->config.pes, sizeof(uint8_t *)),
     };
     return &interpreter->program;

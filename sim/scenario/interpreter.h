@@ -15,7 +15,7 @@ enum binding_state {
 };
 
 /* Where an object is on one PE. */
-struct binding {
+struct object_binding {
     enum binding_state state;
     int segment; /* NONE if it is private */
     uint64_t address, offset, words;
@@ -27,15 +27,15 @@ struct interpreter {
     const struct script *script;
     const struct settings *settings;
     /* For the expectations after a run. */
-    struct binding *last_seen;  /* of each object */
-    uint8_t **private_memories; /* of each PE; they last until the next run */
+    struct object_binding *last_seen; /* of each object */
+    uint8_t **private_memories;       /* of each PE; they last until the next run */
 };
 
 /* What the threads of one PE share. */
 struct pe_state {
     struct interpreter *interpreter;
     struct table contexts; /* of struct named_context, by number */
-    struct binding bindings[];
+    struct object_binding bindings[];
 };
 
 enum {
@@ -90,9 +90,9 @@ void objects_create(struct frame *frame);
 /* Records where an allocation put an object. */
 void object_bind(struct frame *frame, size_t object, uint64_t address, uint64_t words);
 void object_mark_freed(struct frame *frame, size_t object);
-const struct binding *object_binding(struct frame *frame, size_t object);
+const struct object_binding *object_binding(struct frame *frame, size_t object);
 /* A finding unless the object is live. */
-const struct binding *object_live_binding(struct frame *frame, size_t object);
+const struct object_binding *object_live_binding(struct frame *frame, size_t object);
 
 void slice_evaluate(struct frame *frame, const struct reference *reference, struct slice *slice);
 /* 0 if the range makes no sense. */

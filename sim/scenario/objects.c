@@ -12,12 +12,12 @@ static const char *name_of(const struct frame *frame, size_t object)
     return frame->script->objects.items[object].name;
 }
 
-static void publish(struct frame *frame, size_t object, struct binding binding)
+static void publish(struct frame *frame, size_t object, struct object_binding binding)
 {
     if (frame->script->objects.items[object].moves)
         host_touch(frame->thread->host, STATE_NAME(STATE_PROGRAM, 1 + object), TOUCH_WRITE);
     frame->pe->bindings[object] = binding;
-    struct binding *last_seen = &frame->pe->interpreter->last_seen[object];
+    struct object_binding *last_seen = &frame->pe->interpreter->last_seen[object];
     /* A static object may be cut short on some PEs only. */
     if (frame->script->objects.items[object].storage != STORAGE_STATIC ||
         binding.words >= last_seen->words)
@@ -29,13 +29,13 @@ void object_bind(struct frame *frame, size_t object, uint64_t address, uint64_t 
     const struct memheap *memheap = &frame->thread->runtime->memheap;
     int segment = words > 0 ? memheap_find_segment(memheap, address) : HEAP_SEGMENT;
     publish(frame, object,
-            (struct binding){BINDING_LIVE, segment, address,
-                             address - memheap->segments[segment].base, words, NULL});
+            (struct object_binding){BINDING_LIVE, segment, address,
+                                    address - memheap->segments[segment].base, words, NULL});
 }
 
 void object_mark_freed(struct frame *frame, size_t object)
 {
-    struct binding binding = frame->pe->bindings[object];
+    struct object_binding binding = frame->pe->bindings[object];
     binding.state = BINDING_FREED;
     publish(frame, object, binding);
 }
@@ -53,29 +53,29 @@ static void create_on_heap(struct frame *frame, size_t number, const struct obje
 }
 
 /* A PE with fewer or smaller static segments than the others has only what fits. */
-static struct binding place_static(const struct frame *frame, const struct object *object)
+static struct object_binding place_static(const struct frame *frame, const struct object *object)
 {
     const struct memheap *memheap = &frame->thread->runtime->memheap;
     int number = memheap_first_static(memheap) + object->static_index;
     if (number >= memheap->segment_count ||
         object->offset + WORD_BYTES > memheap->segments[number].size_bytes)
-        return (struct binding){.state = BINDING_UNALLOCATED};
+        return (struct object_binding){.state = BINDING_UNALLOCATED};
     const struct segment *segment = &memheap->segments[number];
     uint64_t room = (segment->size_bytes - object->offset) / WORD_BYTES;
-    return (struct binding){BINDING_LIVE,
-                            number,
-                            segment->base + object->offset,
-                            object->offset,
-                            room < object->words ? room : object->words,
-                            NULL};
+    return (struct object_binding){BINDING_LIVE,
+                                   number,
+                                   segment->base + object->offset,
+                                   object->offset,
+                                   room < object->words ? room : object->words,
+                                   NULL};
 }
 
-static struct binding place_private(const struct frame *frame, const struct object *object)
+static struct object_binding place_private(const struct frame *frame, const struct object *object)
 {
     uint64_t address = PRIVATE_BASE + object->offset;
     uint8_t *memory = frame->pe->interpreter->private_memories[frame->thread->pe];
-    return (struct binding){BINDING_LIVE, NONE,          address,
-                            address,      object->words, memory + object->offset};
+    return (struct object_binding){BINDING_LIVE, NONE,          address,
+                                   address,      object->words, memory + object->offset};
 }
 
 void objects_create(struct frame *frame)
@@ -91,7 +91,7 @@ void objects_create(struct frame *frame)
             create_on_heap(frame, i, object);
         if (object->storage != STORAGE_STATIC && object->storage != STORAGE_PRIVATE)
             continue;
-        struct binding binding =
+        struct object_binding binding =
             (object->storage == STORAGE_STATIC ? place_static : place_private)(frame, object);
         if (binding.state != BINDING_LIVE)
             continue;
@@ -102,16 +102,16 @@ void objects_create(struct frame *frame)
     }
 }
 
-const struct binding *object_binding(struct frame *frame, size_t object)
+const struct object_binding *object_binding(struct frame *frame, size_t object)
 {
     if (frame->script->objects.items[object].moves)
         host_touch(frame->thread->host, STATE_NAME(STATE_PROGRAM, 1 + object), TOUCH_READ);
     return &frame->pe->bindings[object];
 }
 
-const struct binding *object_live_binding(struct frame *frame, size_t object)
+const struct object_binding *object_live_binding(struct frame *frame, size_t object)
 {
-    const struct binding *binding = object_binding(frame, object);
+    const struct object_binding *binding = object_binding(frame, object);
     struct thread *thread = frame->thread;
     if (binding->state == BINDING_LIVE)
         return binding;
@@ -160,9 +160,9 @@ static _Noreturn void fail_range(struct frame *frame, const struct slice *slice,
               name, range, name, words, words == 1 ? "" : "s", name, words - 1);
 }
 
-static const struct binding *check_slice(struct frame *frame, const struct slice *slice)
+static const struct object_binding *check_slice(struct frame *frame, const struct slice *slice)
 {
-    const struct binding *binding = object_live_binding(frame, slice->object);
+    const struct object_binding *binding = object_live_binding(frame, slice->object);
     if (slice->first < 0 || slice->last >= (int64_t)binding->words ||
         slice->last < slice->first - 1)
         fail_range(frame, slice, binding->words);
@@ -177,7 +177,7 @@ static uint64_t offset_of(const struct slice *slice)
 
 struct buffer slice_buffer(struct frame *frame, const struct slice *slice)
 {
-    const struct binding *binding = check_slice(frame, slice);
+    const struct object_binding *binding = check_slice(frame, slice);
     uint64_t address = binding->address + offset_of(slice);
     if (binding->private_bytes)
         return (struct buffer){binding->private_bytes + offset_of(slice), address};

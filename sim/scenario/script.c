@@ -120,7 +120,7 @@ struct symbol *script_add_symbol(struct script *script, struct span name, enum s
         *ARRAY_PUSH(script->objects) = (struct object){.name = symbol->name, .span = name};
     } else {
         symbol->number = script->slots.count;
-        *ARRAY_PUSH(script->slots) = (struct slot){.name = symbol->name};
+        *ARRAY_PUSH(script->slots) = (struct script_slot){.name = symbol->name};
     }
     *bucket = symbol;
     return symbol;

@@ -91,7 +91,7 @@ struct symbol {
 };
 
 /* Each thread has one of these for every variable and context. */
-struct slot {
+struct script_slot {
     const char *name;
     size_t reads; /* how many places use its value, but for counting it up: `n += 1` */
 };
@@ -284,7 +284,7 @@ struct script {
     ARRAY(struct section *) sections; /* the top level, then the variants */
     struct symbol *symbols[SYMBOL_BUCKETS];
     ARRAY(struct object) objects;
-    ARRAY(struct slot) slots;
+    ARRAY(struct script_slot) slots;
     ARRAY(struct instruction) code;
     ARRAY(struct block_of_pes) blocks;
     ARRAY(struct inheritance) inheritances;

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-struct reading {
+struct log_reading {
     const struct log_file *log;
     struct real_process *process;
     const struct log_line *line;
@@ -18,7 +18,7 @@ struct reading {
     struct logged_block block;
 };
 
-static bool lacks(const struct reading *reading, const char *what)
+static bool lacks(const struct log_reading *reading, const char *what)
 {
     return log_error(reading->log, reading->line->number,
                      "a line of process %d is missing before this one: %s", reading->line->pid,
@@ -26,15 +26,15 @@ static bool lacks(const struct reading *reading, const char *what)
 }
 
 /* The latest receipt, if it is of that kind. */
-static struct deed *receipt_of(const struct reading *reading, enum deed_kind kind)
+static struct deed *receipt_of(const struct log_reading *reading, enum deed_kind kind)
 {
     struct deed *deed =
         reading->receipt ? &reading->process->deeds.items[reading->receipt - 1] : NULL;
     return deed && deed->kind == kind ? deed : NULL;
 }
 
-static void add_deed(const struct reading *reading, enum deed_kind kind, uint64_t peer, int segment,
-                     uint64_t size_bytes)
+static void add_deed(const struct log_reading *reading, enum deed_kind kind, uint64_t peer,
+                     int segment, uint64_t size_bytes)
 {
     *ARRAY_PUSH(reading->process->deeds) = (struct deed){.kind = kind,
                                                          .line = reading->line->number,
@@ -43,7 +43,7 @@ static void add_deed(const struct reading *reading, enum deed_kind kind, uint64_
                                                          .size_bytes = size_bytes};
 }
 
-static bool read_register(struct reading *reading, const uint64_t *numbers)
+static bool read_register(struct log_reading *reading, const uint64_t *numbers)
 {
     struct real_process *process = reading->process;
     if (numbers[0] < process->segments.count)
@@ -66,7 +66,7 @@ static bool read_register(struct reading *reading, const uint64_t *numbers)
     return true;
 }
 
-static bool read_deregister(struct reading *reading, const uint64_t *numbers)
+static bool read_deregister(struct log_reading *reading, const uint64_t *numbers)
 {
     struct real_process *process = reading->process;
     if (numbers[0] >= process->segments.count)
@@ -78,7 +78,7 @@ static bool read_deregister(struct reading *reading, const uint64_t *numbers)
 }
 
 /* The numbers are transport, base and length. */
-static bool add_key(const struct reading *reading, struct logged_block *block,
+static bool add_key(const struct log_reading *reading, struct logged_block *block,
                     const uint64_t *numbers)
 {
     if (numbers[0] >= MAX_TRANSPORTS || numbers[2] > MAX_KEY_BYTES)
@@ -93,7 +93,7 @@ static bool add_key(const struct reading *reading, struct logged_block *block,
     return true;
 }
 
-static bool read_pack(struct reading *reading, const uint64_t *numbers)
+static bool read_pack(struct log_reading *reading, const uint64_t *numbers)
 {
     if (reading->keys_to_pack == 0)
         return lacks(reading, "the one that counts its transports");
@@ -115,7 +115,7 @@ static bool read_pack(struct reading *reading, const uint64_t *numbers)
     return true;
 }
 
-static bool read_packed_all(struct reading *reading, const uint64_t *numbers)
+static bool read_packed_all(struct log_reading *reading, const uint64_t *numbers)
 {
     struct real_process *process = reading->process;
     if (numbers[1] != process->segments.count)
@@ -128,7 +128,7 @@ static bool read_packed_all(struct reading *reading, const uint64_t *numbers)
     return true;
 }
 
-static bool read_unpack(struct reading *reading, const uint64_t *numbers)
+static bool read_unpack(struct log_reading *reading, const uint64_t *numbers)
 {
     struct real_process *process = reading->process;
     struct deed *answer = receipt_of(reading, DEED_TAKE);
@@ -142,7 +142,7 @@ static bool read_unpack(struct reading *reading, const uint64_t *numbers)
 }
 
 /* The line does not say what was sent. Only another request has the size of a request. */
-static void read_sent(struct reading *reading, const uint64_t *numbers)
+static void read_sent(struct log_reading *reading, const uint64_t *numbers)
 {
     size_t depth = reading->serving.count;
     struct deed *request =
@@ -156,7 +156,7 @@ static void read_sent(struct reading *reading, const uint64_t *numbers)
     }
 }
 
-static bool read_type(struct reading *reading, enum line_kind type)
+static bool read_type(struct log_reading *reading, enum line_kind type)
 {
     struct deed *deed = receipt_of(reading, DEED_UNKNOWN);
     if (!deed)
@@ -170,7 +170,7 @@ static bool read_type(struct reading *reading, enum line_kind type)
 }
 
 /* Whether the line may follow those before it. Another thread may ask or give up at any time. */
-static bool check_sequence(const struct reading *reading)
+static bool check_sequence(const struct log_reading *reading)
 {
     enum line_kind kind = reading->line->kind;
     bool begins_anew = kind == LINE_RECEIVED || kind == LINE_DEREGISTER || kind == LINE_BLOCK;
@@ -186,7 +186,7 @@ static bool check_sequence(const struct reading *reading)
     return true;
 }
 
-static bool read_next(struct reading *reading)
+static bool read_next(struct log_reading *reading)
 {
     const uint64_t *numbers = reading->line->numbers;
     switch (reading->line->kind) {
@@ -230,7 +230,7 @@ static bool read_process(struct real_job *job, const struct log_line *first,
 {
     if (job->processes.count == MAX_IMPORTED_PES)
         return log_error(&job->log, first->number, "the limit is %d processes", MAX_IMPORTED_PES);
-    struct reading reading = {.log = &job->log, .process = ARRAY_PUSH(job->processes)};
+    struct log_reading reading = {.log = &job->log, .process = ARRAY_PUSH(job->processes)};
     *reading.process = (struct real_process){.first = first, .pe = NONE};
     bool ok = true;
     for (reading.line = first; ok && reading.line < end; reading.line++)

@@ -19,8 +19,8 @@ static void explain_failure(struct strand *strand, const struct allocation *allo
 {
     struct runtime *runtime = strand->thread->runtime;
     struct text hint = {0};
-    text_format(&hint, "pgasim: hint: %s at ", strand->call.name);
-    native_add_site(strand->guest->native, &hint, strand->thread->site);
+    text_format(&hint, "pgasim: hint: %s at %s", strand->call.name,
+                native_site_words(strand->guest->native, strand->thread->site).text);
     if (allocation->alignment > largest_alignment(strand))
         text_format(
             &hint, " returns NULL: with this heap and layout, a block can be aligned to at most %s",

@@ -122,13 +122,10 @@ void threading_check_contexts_left(struct strand *strand, shmem_team_t team)
         if (!entry->context || !entry->sole_user ||
             (team != SHMEM_TEAM_INVALID && entry->team != (size_t)team))
             continue;
-        struct text site = {0};
-        native_add_site(strand->guest->native, &site, entry->site);
         call_report(strand, FINDING_BAD_ARGUMENT,
                     "the SHMEM_CTX_PRIVATE context from %s still exists\n"
                     "The thread that created it must call `shmem_ctx_destroy` first.",
-                    text_string(&site));
-        text_free(&site);
+                    native_site_words(strand->guest->native, entry->site).text);
     }
 }
 

@@ -13,6 +13,7 @@
 #include "sim/program/image/image.h"
 
 #include <setjmp.h>
+#include <stdio.h>
 
 /* One PE's own code and variables. Starts as {0}. */
 struct copy {
@@ -168,8 +169,11 @@ site_t guest_site_of(const struct guest *guest, const void *pc);
 const struct variable *guest_variable_at(const struct guest *guest, const void *pointer);
 /* NULL for a site that is nowhere. */
 const char *native_source_text(const struct native *native, site_t site);
-/* Adds "line 12", or "grid.c:12" outside the first source. */
-void native_add_site(const struct native *native, struct text *text, site_t site);
+/* "line 12", or "grid.c:12" outside the first source. */
+struct site_words {
+    char text[FILENAME_MAX];
+};
+struct site_words native_site_words(const struct native *native, site_t site);
 
 /* ---- The names of allocated blocks (blocks.c, holders.c) ---- */
 

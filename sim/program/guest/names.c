@@ -15,13 +15,16 @@ const struct variable *guest_variable_at(const struct guest *guest, const void *
     return span_holds(image->statics, offset) ? image_variable_at(image, offset) : NULL;
 }
 
-void native_add_site(const struct native *native, struct text *text, site_t site)
+struct site_words native_site_words(const struct native *native, site_t site)
 {
+    struct site_words words;
     int file = SITE_FILE(site) - native->first_source;
     if (file > 0)
-        text_format(text, "%s:%d", native->image.lines.files.items[file].name, SITE_LINE(site));
+        snprintf(words.text, sizeof words.text, "%s:%d", native->image.lines.files.items[file].name,
+                 SITE_LINE(site));
     else
-        text_format(text, "line %d", SITE_LINE(site));
+        snprintf(words.text, sizeof words.text, "line %d", SITE_LINE(site));
+    return words;
 }
 
 const char *native_source_text(const struct native *native, site_t site)

@@ -25,7 +25,7 @@ struct primitive {
 };
 
 /* One call on one primitive. */
-struct visit {
+struct primitive_call {
     struct strand *strand;
     struct primitive *it;
     const void *pc;
@@ -36,7 +36,7 @@ void locks_free(struct strand *strand)
     table_clear(strand->thread->host, &strand->guest->primitives, sizeof(struct primitive));
 }
 
-static struct visit begin(const void *pc, const volatile void *object)
+static struct primitive_call begin(const void *pc, const volatile void *object)
 {
     crash_unless_usable(object, false);
     struct strand *strand = strand_enter(pc);
@@ -49,11 +49,11 @@ static struct visit begin(const void *pc, const volatile void *object)
     if (strand->guest->strands.count > 1)
         host_yield(host);
     host_touch(host, it->changed.name, TOUCH_WRITE);
-    return (struct visit){strand, it, pc};
+    return (struct primitive_call){strand, it, pc};
 }
 
 /* So that a search knows a mutex that is free again for the one it has seen. */
-static void settle(struct visit visit)
+static void settle(struct primitive_call visit)
 {
     const struct primitive *it = visit.it;
     uint64_t owner = it->owner ? (uint64_t)it->owner->thread->number + 1 : 0;
@@ -61,14 +61,14 @@ static void settle(struct visit visit)
     thread_settle_state(visit.strand->thread, it->changed.name, mix_bits(counts) + owner);
 }
 
-static int end(struct visit visit, int result)
+static int end(struct primitive_call visit, int result)
 {
     settle(visit);
     strand_leave(visit.strand);
     return result;
 }
 
-static void tell_waiters(struct visit visit)
+static void tell_waiters(struct primitive_call visit)
 {
     thread_release(visit.strand->thread, visit.it->changed.name);
     host_broadcast(visit.strand->thread->host, &visit.it->changed);
@@ -78,7 +78,7 @@ static void tell_waiters(struct visit visit)
  * Waits for something to change, or with a deadline for a part of the time left. False if it is
  * past.
  */
-static bool wait_for_change(struct visit visit, uint64_t deadline_ns, uint64_t *waited_ns)
+static bool wait_for_change(struct primitive_call visit, uint64_t deadline_ns, uint64_t *waited_ns)
 {
     enum {
         SHORTEST_NAP_NS = 1000,
@@ -108,15 +108,16 @@ static bool wait_for_change(struct visit visit, uint64_t deadline_ns, uint64_t *
     return true;
 }
 
-static void try_again(struct visit visit)
+static void try_again(struct primitive_call visit)
 {
     poll_exchange(visit.strand, visit.pc);
     pace_try_again(visit.strand, visit.pc);
 }
 
 /* Returns 0 once `is_ready` holds, or else why not. */
-static int await(struct visit visit, bool (*is_ready)(const struct primitive *it, uint64_t ticket),
-                 uint64_t ticket, uint64_t deadline_ns)
+static int await(struct primitive_call visit,
+                 bool (*is_ready)(const struct primitive *it, uint64_t ticket), uint64_t ticket,
+                 uint64_t deadline_ns)
 {
     for (uint64_t waited_ns = 0; !is_ready(visit.it, ticket);) {
         if (wait_for_change(visit, deadline_ns, &waited_ns))
@@ -137,7 +138,7 @@ static uint64_t deadline_of(int clock, const struct timespec *time)
 
 static int set_up(const void *pc, const volatile void *object, struct primitive fresh)
 {
-    struct visit visit = begin(pc, object);
+    struct primitive_call visit = begin(pc, object);
     fresh.changed = visit.it->changed;
     *visit.it = fresh;
     return end(visit, 0);
@@ -160,7 +161,7 @@ static bool has_no_writer(const struct primitive *it, uint64_t ticket)
 /* `type` is that of a mutex, or NONE for a reader. */
 static int lock(const void *pc, const volatile void *object, int type, uint64_t deadline_ns)
 {
-    struct visit visit = begin(pc, object);
+    struct primitive_call visit = begin(pc, object);
     bool is_mine = visit.it->owner == visit.strand;
     if (is_mine && type != PTHREAD_MUTEX_RECURSIVE && deadline_ns != AT_ONCE) {
         if (type == PTHREAD_MUTEX_ERRORCHECK)
@@ -188,7 +189,7 @@ static int lock(const void *pc, const volatile void *object, int type, uint64_t 
 /* `again` says that the thread is about to wait, and then lock it again. */
 static int unlock(const void *pc, const volatile void *object, int type, bool again)
 {
-    struct visit visit = begin(pc, object);
+    struct primitive_call visit = begin(pc, object);
     if (visit.it->count == 0 || (visit.it->owner && visit.it->owner != visit.strand)) {
         if (type == PTHREAD_MUTEX_ERRORCHECK || type == PTHREAD_MUTEX_RECURSIVE)
             return end(visit, EPERM);
@@ -309,7 +310,7 @@ static bool is_let_go(const struct primitive *it, uint64_t ticket)
 
 static int let_go(const void *pc, const void *condition, bool all)
 {
-    struct visit visit = begin(pc, condition);
+    struct primitive_call visit = begin(pc, condition);
     visit.it->limit = all ? visit.it->count : smaller(visit.it->limit + 1, visit.it->count);
     tell_waiters(visit);
     return end(visit, 0);
@@ -318,7 +319,7 @@ static int let_go(const void *pc, const void *condition, bool all)
 static int wait_on(const void *pc, const void *condition, pthread_mutex_t *mutex,
                    const struct timespec *time)
 {
-    struct visit visit = begin(pc, condition);
+    struct primitive_call visit = begin(pc, condition);
     uint64_t ticket = visit.it->count++;
     int clock = end(visit, visit.it->setting);
     uint64_t deadline_ns = time ? deadline_of(clock, time) : NEVER;
@@ -377,7 +378,7 @@ static bool have_arrived(const struct primitive *it, uint64_t count)
 /* Rounds use two names in turn, so that a slow thread acquires nothing from the next round. */
 static int pe_pthread_barrier_wait(void *barrier)
 {
-    struct visit visit = begin(CALLER_PC, barrier);
+    struct primitive_call visit = begin(CALLER_PC, barrier);
     struct primitive *it = visit.it;
     if (it->limit == 0)
         return end(visit, EINVAL);
@@ -403,7 +404,7 @@ static int pe_sem_init(sem_t *semaphore, int shared, unsigned value)
 
 static int take(const void *pc, sem_t *semaphore, uint64_t deadline_ns)
 {
-    struct visit visit = begin(pc, semaphore);
+    struct primitive_call visit = begin(pc, semaphore);
     int error = await(visit, have_arrived, 1, deadline_ns);
     if (error) {
         visit.strand->saved_errno = error == EBUSY ? EAGAIN : error;
@@ -424,7 +425,7 @@ static int pe_sem_timedwait(sem_t *semaphore, const struct timespec *time)
 
 static int pe_sem_post(sem_t *semaphore)
 {
-    struct visit visit = begin(CALLER_PC, semaphore);
+    struct primitive_call visit = begin(CALLER_PC, semaphore);
     visit.it->count++;
     tell_waiters(visit);
     loop_note_write(visit.strand->thread);
@@ -433,7 +434,7 @@ static int pe_sem_post(sem_t *semaphore)
 
 static int pe_sem_getvalue(sem_t *semaphore, int *value)
 {
-    struct visit visit = begin(CALLER_PC, semaphore);
+    struct primitive_call visit = begin(CALLER_PC, semaphore);
     try_again(visit);
     *value = end(visit, (int)visit.it->count);
     return 0;

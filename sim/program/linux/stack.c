@@ -4,7 +4,7 @@
 
 #include <unwind.h>
 
-struct walk {
+struct stack_walk {
     const struct guest *guest;
     struct stack_frame *frames;
     size_t count, capacity;
@@ -12,7 +12,7 @@ struct walk {
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument)
 {
-    struct walk *walk = argument;
+    struct stack_walk *walk = argument;
     int interrupted = 0;
     uintptr_t pc = _Unwind_GetIPInfo(context, &interrupted);
     pc += interrupted != 0;
@@ -25,7 +25,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
 
 size_t stack_find_frames(const struct guest *guest, struct stack_frame *frames, size_t capacity)
 {
-    struct walk walk = {guest, frames, 0, capacity};
+    struct stack_walk walk = {guest, frames, 0, capacity};
     _Unwind_Backtrace(visit, &walk);
     return walk.count;
 }

@@ -13,16 +13,11 @@ static _Noreturn void fail_mismatch(struct strand *strand, enum construct_kind k
                                         [CONSTRUCT_LOOP] = "a worksharing loop",
                                         [CONSTRUCT_SECTIONS] = "sections",
                                         [CONSTRUCT_SINGLE] = "a single construct"};
-    struct text site = {0};
-    char place[256];
-    native_add_site(strand->guest->native, &site, first->site);
-    snprintf(place, sizeof place, "%s", text_string(&site));
-    text_free(&site);
     host_fail(strand->thread->host, FINDING_COLLECTIVE_MISMATCH,
               "on PE %d, OpenMP thread %d reaches %s, but thread %d reached %s at %s\nAll threads "
               "of a team must meet the same barriers and worksharing constructs, in one order.",
               strand->guest->pe, strand->openmp->member->number, words[kind], first->first_number,
-              words[first->kind], place);
+              words[first->kind], native_site_words(strand->guest->native, first->site).text);
 }
 
 struct construct *construct_enter(struct strand *strand, enum construct_kind kind)

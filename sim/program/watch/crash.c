@@ -82,7 +82,7 @@ static void describe(const struct strand *strand, struct text *text)
         site_t site = guest_site_of(strand->guest, crash->pcs[i]);
         if (site && crash->pcs[i] != crash->pcs[i - 1]) {
             text_add(text, "\n  called from ");
-            native_add_site(strand->guest->native, text, site);
+            text_add(text, native_site_words(strand->guest->native, site).text);
         }
     }
 }

@@ -43,15 +43,10 @@ static void end_loan(struct strand *strand, const struct loan *loan)
                     ACCESS_STORE);
     if (!loan->is_fetch)
         return;
-    struct text site = {0};
-    char place[256];
-    native_add_site(strand->guest->native, &site, loan->site);
-    snprintf(place, sizeof place, "%s", text_string(&site));
-    text_free(&site);
     host_fail(strand->thread->host, FINDING_USE_AFTER_FREE,
               "the function returns, but the non-blocking call at %s may still write to one of its "
               "variables\nAdd `shmem_quiet` before the return.",
-              place);
+              native_site_words(strand->guest->native, loan->site).text);
 }
 
 static void end_loans_below(struct strand *strand, uintptr_t end)
