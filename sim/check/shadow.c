@@ -19,6 +19,7 @@ struct line {
     struct record *records;
     uint32_t count, capacity;
     struct pattern *pattern; /* whose records they are; NULL if they are the line's own */
+    struct line *next;       /* in memory, once an access has gone on to it */
 };
 
 /* One access, as it is checked against one line after another. */
@@ -246,7 +247,7 @@ static void take_pattern(struct shadow *shadow, struct line *line, struct patter
         release_pattern(shadow, line->pattern);
     else
         host_free(shadow->clocks->host, line->records, line->capacity * sizeof(struct record));
-    *line = (struct line){pattern->records, pattern->count, capacity, pattern};
+    *line = (struct line){pattern->records, pattern->count, capacity, pattern, line->next};
 }
 
 /* Only loads and stores are shared, as the record of a transfer can change. */
@@ -347,6 +348,18 @@ static uint64_t line_key(const struct place *place, uint64_t line_start)
     return line_start | (uint8_t)place->region;
 }
 
+/* `before` is NULL, or the line that comes before it. */
+static struct line *line_after(struct shadow *shadow, struct line *before, int owner, uint64_t key)
+{
+    if (before && before->next)
+        return before->next;
+    struct line *line =
+        table_obtain(shadow->clocks->host, &shadow->lines[owner], key, sizeof *line);
+    if (before)
+        before->next = line;
+    return line;
+}
+
 void shadow_access(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
                    const struct record *access, const struct clock *clock, struct stamp fenced,
                    bool alone)
@@ -359,14 +372,15 @@ void shadow_access(struct shadow *shadow, const struct place *place, uint64_t si
         check_omissions(shadow, place, size_bytes, &probe.access);
     uint64_t end = place->offset + size_bytes;
     struct place at = *place;
+    struct line *line = NULL;
     for (at.offset -= at.offset % LINE_BYTES; at.offset < end; at.offset += LINE_BYTES) {
         probe.access.start = (uint16_t)(larger(place->offset, at.offset) - at.offset);
         probe.access.end = (uint16_t)smaller(end - at.offset, LINE_BYTES);
         probe.access.ends_here = end - at.offset <= LINE_BYTES;
         uint64_t key = line_key(place, at.offset);
-        struct line *line =
-            table_obtain(shadow->clocks->host, &shadow->lines[place->owner], key, sizeof *line);
-        if (shadow->last_line && key == shadow->last_key + LINE_BYTES)
+        line = line_after(shadow, line, place->owner, key);
+        if (shadow->last_line && !shadow->last_line->pattern &&
+            key == shadow->last_key + LINE_BYTES)
             share_records(shadow, shadow->last_line);
         shadow->last_line = line;
         shadow->last_key = key;

@@ -61,6 +61,54 @@ static void an_optimized_program_runs_and_polls_but_is_not_searched(void **state
     assert_contains(ran.err, "only for timed runs");
 }
 
+/* Loops of each width, that overlap, stride, call and are private; and then a plain wait. */
+static const char loops[] =
+    "#include <shmem.h>\n"
+    "#include <stdlib.h>\n"
+    "long flag, longs[9000]; volatile int seen; char chars[5000]; short shorts[3000];\n"
+    "struct { long a, b; } pairs[2000];\n"
+    "__attribute__((noinline)) long peek(long *at) { return *at; }\n"
+    "int main(int count, char **words) {\n"
+    "    shmem_init();\n"
+    "    int *own = malloc(40000 * sizeof *own);\n"
+    "    long *heap = shmem_calloc(9000, sizeof *heap);\n"
+    "    for (int turn = count; turn < 40; turn++) {\n"
+    "        for (int i = 0; i < 40000; i++) own[i] = i * turn;\n"
+    "        for (int i = 7 * turn; i < 8000 + turn; i++) longs[i] += own[i] + heap[i];\n"
+    "        for (int i = 0; i < 5000; i++) chars[i] = i % 700 ? turn : (seen = i);\n"
+    "        for (int i = 0; i < 3000; i++) shorts[i] = i % 900 ? i : peek(&longs[i]);\n"
+    "        for (int i = 1; i < 2000; i++) pairs[i - 1] = pairs[i], heap[3 * i] = i;\n"
+    "        if (turn % 16 == 0) shmem_barrier_all();\n"
+    "    }\n"
+    "    if (shmem_my_pe() == 1) shmem_long_atomic_set(&flag, 1, 0);\n"
+    "    while (shmem_my_pe() == 0 && !peek(&flag)) __asm__ volatile(\"\" ::: \"memory\");\n"
+    "    shmem_finalize();\n"
+    "}\n";
+
+/* With -pipe, the assembler is not given the macros, so the hooks are called for everything. */
+static void leases_change_neither_stores_nor_times(void **state)
+{
+    (void)state;
+    write_file("a.c", loops);
+    assert_status(PGASIM("cc", "--optimize", "a.c", "-o", "leasing"), 0);
+    assert_status(PGASIM("cc", "--optimize", "-pipe", "a.c", "-o", "calling"), 0);
+    static const char *const rates[] = {"work-rate=unlimited", "work-rate=1000"};
+    static const char rows[] =
+        "SELECT time_ns, pe, line, bytes, count FROM stores LEFT JOIN merged_stores USING (seq) "
+        "UNION ALL SELECT start_ns, pe, line, end_ns, kind FROM ops";
+    for (size_t i = 0; i < 2; i++) {
+        assert_status(
+            PGASIM("run", "leasing", "--set", rates[i], "--set", "races=off", "-o", "a.db"), 0);
+        assert_status(
+            PGASIM("run", "calling", "--set", rates[i], "--set", "races=off", "-o", "b.db"), 0);
+        assert_string_equal(query_text("a.db", rows), query_text("b.db", rows));
+        assert_int_equal(query_integer("a.db",
+                                       "SELECT sum(coalesce(count, 1)) FROM stores LEFT JOIN "
+                                       "merged_stores USING (seq) WHERE pe = 0 AND line = 14"),
+                         39 * 3000);
+    }
+}
+
 static void max_memory_bounds_malloc_but_not_its_reuse(void **state)
 {
     (void)state;
@@ -91,6 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(a_sweep_races_on_just_the_words_that_it_touches),
         FOLDER_TEST(an_optimized_program_runs_and_polls_but_is_not_searched),
+        FOLDER_TEST(leases_change_neither_stores_nor_times),
         FOLDER_TEST(max_memory_bounds_malloc_but_not_its_reuse),
         FOLDER_TEST(the_race_check_of_an_array_of_structs_is_smaller_than_the_array),
     };

@@ -50,7 +50,8 @@ struct access_state {
     uint64_t overwritten;      /* its first bytes before it */
 
     const void *block_pc, *block_before;
-    uint64_t blocks, words;        /* the work so far: basic blocks, and words loaded or stored */
+    uint64_t blocks, words; /* the work so far: basic blocks, and words loaded or stored */
+    uint64_t blocks_at_flush, entries_at_window;
     uint64_t work_per_us, paid_ns; /* see work.c */
 };
 

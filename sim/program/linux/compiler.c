@@ -50,6 +50,7 @@ struct build {
     struct problem *problem;
     const char *compiler;            /* its command, which may have several words */
     long gcc_version, clang_version; /* the major one, or 0 */
+    bool is_for_x86_64;
     char *folder;
     struct text input;     /* the source named "-" */
     ARRAY(char *) command; /* the next one to run */
@@ -119,6 +120,7 @@ static bool identify_compiler(struct build *build)
     bool answered = run(build, (struct process){.output = &definitions}, "trying the compiler");
     build->clang_version = value_of(&definitions, " __clang_major__ ");
     build->gcc_version = build->clang_version ? 0 : value_of(&definitions, " __GNUC__ ");
+    build->is_for_x86_64 = value_of(&definitions, " __x86_64__ ");
     text_free(&definitions);
     return answered;
 }
@@ -176,11 +178,25 @@ static void add_input(struct build *build, const struct command_word *input)
     add(build, "%s", input->text);
 }
 
+/* The assembler reads the file of macros before its input, which must then be a file too. */
+static void add_leases(struct build *build)
+{
+    for (size_t i = 0; i < build->line->words.count; i++) {
+        const char *word = build->line->words.items[i].text;
+        if (strcmp(word, "-pipe") == 0 || string_starts_with(word, "-masm"))
+            return;
+    }
+    add(build, "-Xassembler");
+    add(build, "%s/pgasim/leases.s", build->folder);
+}
+
 static void add_instrumentation(struct build *build)
 {
     add_words(build, build->line->optimizes ? optimizing_flags : plain_flags);
     if (build->line->optimizes && !build->clang_version)
         add_words(build, gcc_optimizing_flags);
+    if (build->line->optimizes && build->gcc_version && build->is_for_x86_64)
+        add_leases(build);
     add_words(build, compile_flags);
     add_words(build, build->clang_version ? clang_flags : gcc_flags);
     /* gcc does not instrument the compare-and-swap of an `omp atomic`, so it must be a call. */

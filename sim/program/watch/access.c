@@ -10,7 +10,7 @@
 #include "sim/core/view.h"
 #include "sim/core/work.h"
 #include "sim/program/guest/binding.h"
-#include "sim/program/watch/merge.h"
+#include "sim/program/watch/lease.h"
 #include "sim/program/watch/watch.h"
 
 #include <errno.h>
@@ -26,6 +26,8 @@ enum {
     GIVE_WAY_BLOCKS = 1 << 28,
     POLLED_RANGE_BYTES = 512
 };
+
+struct leases leases;
 
 static void attend_closely(struct strand *strand)
 {
@@ -58,6 +60,7 @@ void access_refresh(struct strand *strand)
 
 void access_discard(void)
 {
+    leases_end();
     merge_discard();
 }
 
@@ -157,6 +160,8 @@ void access_flush(struct strand *strand)
 {
     access_finish_store(strand);
     report_merged(strand);
+    strand->access.blocks_at_flush = strand->access.blocks;
+    strand->access.entries_at_window = 0;
     attend_closely(strand);
 }
 
@@ -242,9 +247,20 @@ static void access_slowly(struct strand *strand, const struct plain_access *acce
         host_learn(strand->thread->host, access->pointer, access->size_bytes);
 }
 
-__attribute__((always_inline)) static inline void
-on_access(const void *pc, const void *pointer, uint64_t size_bytes, enum access_kind kind,
-          bool (*merge)(const struct plain_access *))
+/* Where a streak must stop: at the end of the memory that it is in. */
+static uintptr_t limit_of(const struct strand *strand, const struct mapping *own,
+                          const void *pointer)
+{
+    if (own)
+        return own->start + own->size_bytes;
+    return (const uint8_t *)pointer < strand->stack_top ? (uintptr_t)strand->stack_top
+                                                        : UINTPTR_MAX;
+}
+
+__attribute__((always_inline)) static inline void on_access(const void *pc, const void *pointer,
+                                                            uint64_t size_bytes,
+                                                            enum access_kind kind,
+                                                            bool starts_streak)
 {
     struct strand *strand = running_strand;
     const struct guest *guest = strand->guest;
@@ -254,37 +270,40 @@ on_access(const void *pc, const void *pointer, uint64_t size_bytes, enum access_
         crash_now("it ran off the end of an array, past the top of its stack");
     strand->stall.informed = true;
     strand->access.words += (size_bytes + 7) / 8;
+    struct plain_access access = {pc, pointer, size_bytes, kind, strand->stack.chain, 1};
     if (!strand->access.alert) {
-        bool own = mapping_holds(&guest->statics, pointer) || mapping_holds(&guest->heap, pointer);
+        const struct mapping *own = mapping_holds(&guest->statics, pointer) ? &guest->statics
+                                    : mapping_holds(&guest->heap, pointer)  ? &guest->heap
+                                                                            : NULL;
         bool other = !own && guest->others.count > 0 && guest_mapping_of(guest, pointer);
-        if (!own && !other && !strand->access.private_shared)
+        if (!own && !other && !strand->access.private_shared) {
+            if (starts_streak)
+                merge_start_streak(&access, limit_of(strand, own, pointer), false);
             return;
+        }
         if (!other && strand->access.exact_left == 0 &&
-            merge(&(struct plain_access){pc, pointer, size_bytes, kind, strand->stack.chain, 1})) {
+            (starts_streak ? merge_start_streak(&access, limit_of(strand, own, pointer), true)
+                           : merge_add(&access))) {
             if (!strand->access.timed && kind != ACCESS_STORE)
                 host_learn(strand->thread->host, pointer, size_bytes);
             return;
         }
     }
-    access_slowly(strand,
-                  &(struct plain_access){pc, pointer, size_bytes, kind, strand->stack.chain, 1},
-                  LOOK_PLAIN);
+    access_slowly(strand, &access, LOOK_PLAIN);
 }
 
 void access_memory(const void *pc, const void *pointer, uint64_t size_bytes, enum access_kind kind)
 {
     if (size_bytes > 0)
-        on_access(pc, pointer, size_bytes, kind, merge_add);
+        on_access(pc, pointer, size_bytes, kind, false);
 }
 
 /* Apart from the hooks, so that these need no frame. A search must hear of each value. */
 __attribute__((noinline)) static void access_afresh(const void *pointer, const void *pc,
                                                     uint64_t size_bytes, enum access_kind kind)
 {
-    if (running_strand->access.timed)
-        on_access(pc, pointer, size_bytes, kind, merge_start_streak);
-    else
-        on_access(pc, pointer, size_bytes, kind, merge_add);
+    lease_end_streak(merge_streak_of(pc));
+    on_access(pc, pointer, size_bytes, kind, running_strand->access.timed);
 }
 
 static inline void access_quickly(const void *pc, const void *pointer, uint64_t size_bytes,
@@ -297,12 +316,32 @@ static inline void access_quickly(const void *pc, const void *pointer, uint64_t 
         strand->access.words += (size_bytes + 7) / 8;
 }
 
+/* Returns the instruction's new lease. That ends at the next step, so the room must last till then.
+ */
+static inline uintptr_t access_leasing(const void *pc, const void *pointer, uint64_t size_bytes,
+                                       enum access_kind kind, uintptr_t *lease)
+{
+    struct strand *strand = running_strand;
+    struct streak *streak = merge_streak_of(pc);
+    lease_end_streak(streak);
+    if (strand->access.alert ||
+        !merge_extend_streak(pc, strand->stack.chain, pointer, size_bytes)) {
+        access_afresh(pointer, pc, size_bytes, kind);
+        return NO_LEASE;
+    }
+    strand->access.words += (size_bytes + 7) / 8;
+    if (streak->limit - streak->end < BLOCKS_PER_STEP * size_bytes)
+        return NO_LEASE;
+    lease_grant_streak(&strand->access, streak, lease);
+    return streak->end;
+}
+
 /* Like access_memory, for a volatile load, which is likely to be polling. */
 static void access_volatile(const void *pc, const void *pointer, uint64_t size_bytes)
 {
     struct strand *strand = running_strand;
     if (!strand->access.private_shared && !guest_mapping_of(strand->guest, pointer)) {
-        on_access(pc, pointer, size_bytes, ACCESS_VOLATILE_LOAD, merge_add);
+        on_access(pc, pointer, size_bytes, ACCESS_VOLATILE_LOAD, false);
         return;
     }
     strand->access.words++;
@@ -315,6 +354,17 @@ static void access_volatile(const void *pc, const void *pointer, uint64_t size_b
 
 /* ---- Basic blocks ---- */
 
+/* Optimized code that has long made no call, and has come to new memory, is taken to be at work. */
+static void open_window(struct strand *strand)
+{
+    struct access_state *state = &strand->access;
+    bool is_at_work = state->blocks - state->blocks_at_flush > WINDOW_EVENTS &&
+                      merge_entry_count() > state->entries_at_window;
+    state->entries_at_window = merge_entry_count();
+    if (!is_at_work || !strand->guest->native->image.is_optimized)
+        poll_attend(strand, WINDOW_EVENTS);
+}
+
 static void count_step(struct strand *strand, const void *pc)
 {
     uint64_t blocks = strand->access.blocks;
@@ -322,7 +372,7 @@ static void count_step(struct strand *strand, const void *pc)
     thread_count_step(strand->thread);
     if (blocks % WINDOW_PERIOD_BLOCKS == 0 ||
         (blocks >= FIRST_WINDOW_BLOCKS && (blocks & (blocks - 1)) == 0))
-        poll_attend(strand, WINDOW_EVENTS);
+        open_window(strand);
     if (blocks % GIVE_WAY_BLOCKS == 0) {
         access_flush(strand);
         if (!work_pay(strand))
@@ -349,20 +399,37 @@ __attribute__((noinline)) static void pass_block(struct strand *strand, const vo
         poll_pass(strand, pc, frame);
 }
 
-static void hook_block(void)
+static inline void count_block(struct strand *strand, const void *pc, uintptr_t frame)
 {
-    struct strand *strand = running_strand;
+    leases_end_blocks();
     strand->access.block_before = strand->access.block_pc;
-    strand->access.block_pc = CALLER_PC;
+    strand->access.block_pc = pc;
     if (++strand->access.blocks % BLOCKS_PER_STEP == 0 || strand->access.alert ||
         !strand->access.timed)
-        pass_block(strand, CALLER_PC, CALLER_FRAME);
+        pass_block(strand, pc, frame);
+}
+
+static void hook_block(void)
+{
+    count_block(running_strand, CALLER_PC, CALLER_FRAME);
+}
+
+static void hook_leasing_block(int64_t *blocks_left)
+{
+    struct strand *strand = running_strand;
+    *blocks_left = 0; /* it has gone below that, for this block */
+    count_block(strand, CALLER_PC, CALLER_FRAME);
+    if (!strand->access.alert)
+        lease_grant_blocks(&strand->access, blocks_left,
+                           BLOCKS_PER_STEP - 1 -
+                               (int64_t)(strand->access.blocks % BLOCKS_PER_STEP));
 }
 
 static void hook_function(const void *returns_to)
 {
     if (STACK_END < running_strand->stack_floor)
         crash_overflow();
+    leases_end_streaks();
     calls_enter(running_strand, returns_to, CALLER_FRAME);
 }
 
@@ -382,6 +449,7 @@ static int hook_return(void)
         poll_return(strand, CALLER_FRAME);
     if (strand->loans.list.count > 0 && CALLER_FRAME >= strand->loans.floor)
         loans_end_frame(CALLER_PC);
+    leases_end_streaks();
     calls_leave(strand, CALLER_PC, CALLER_FRAME);
     strand->access.block_pc = CALLER_PC;
     return 0;
@@ -403,23 +471,31 @@ static void hook_write_range(const void *pointer, size_t size_bytes)
 
 #define ACCESS_SIZES(X) X(1) X(2) X(4) X(8) X(16)
 
-#define DEFINE_HOOKS(size)                                      \
-    static void hook_read##size(const void *pointer)            \
-    {                                                           \
-        access_quickly(CALLER_PC, pointer, size, ACCESS_LOAD);  \
-    }                                                           \
-    static void hook_write##size(const void *pointer)           \
-    {                                                           \
-        access_quickly(CALLER_PC, pointer, size, ACCESS_STORE); \
-    }                                                           \
-    static void hook_volatile##size(const void *pointer)        \
-    {                                                           \
-        access_volatile(CALLER_PC, pointer, size);              \
-    }                                                           \
-    static void hook_volatile_write##size(const void *pointer)  \
-    {                                                           \
-        work_catch_up(running_strand, CALLER_PC, pointer);      \
-        access_quickly(CALLER_PC, pointer, size, ACCESS_STORE); \
+#define DEFINE_HOOKS(size)                                                           \
+    static void hook_read##size(const void *pointer)                                 \
+    {                                                                                \
+        access_quickly(CALLER_PC, pointer, size, ACCESS_LOAD);                       \
+    }                                                                                \
+    static void hook_write##size(const void *pointer)                                \
+    {                                                                                \
+        access_quickly(CALLER_PC, pointer, size, ACCESS_STORE);                      \
+    }                                                                                \
+    static uintptr_t hook_leasing_read##size(const void *pointer, uintptr_t *lease)  \
+    {                                                                                \
+        return access_leasing(CALLER_PC, pointer, size, ACCESS_LOAD, lease);         \
+    }                                                                                \
+    static uintptr_t hook_leasing_write##size(const void *pointer, uintptr_t *lease) \
+    {                                                                                \
+        return access_leasing(CALLER_PC, pointer, size, ACCESS_STORE, lease);        \
+    }                                                                                \
+    static void hook_volatile##size(const void *pointer)                             \
+    {                                                                                \
+        access_volatile(CALLER_PC, pointer, size);                                   \
+    }                                                                                \
+    static void hook_volatile_write##size(const void *pointer)                       \
+    {                                                                                \
+        work_catch_up(running_strand, CALLER_PC, pointer);                           \
+        access_quickly(CALLER_PC, pointer, size, ACCESS_STORE);                      \
     }
 ACCESS_SIZES(DEFINE_HOOKS)
 
@@ -427,10 +503,14 @@ ACCESS_SIZES(DEFINE_HOOKS)
     BIND_AS(start "read" #size, hook_read##size), BIND_AS(start "write" #size, hook_write##size), \
         BIND_AS(start "volatile_read" #size, hook_volatile##size),                                \
         BIND_AS(start "volatile_write" #size, hook_volatile_write##size),
-#define BIND_HOOKS(size) BIND_HOOKS_AS("__tsan_", size) BIND_HOOKS_AS("__tsan_unaligned_", size)
+#define BIND_HOOKS(size)                                           \
+    BIND_AS("__pgasim_read" #size, hook_leasing_read##size),       \
+        BIND_AS("__pgasim_write" #size, hook_leasing_write##size), \
+        BIND_HOOKS_AS("__tsan_", size) BIND_HOOKS_AS("__tsan_unaligned_", size)
 
 const struct binding access_bindings[] = {
     BIND_AS("__sanitizer_cov_trace_pc", hook_block),
+    BIND_AS("__pgasim_block", hook_leasing_block),
     BIND_AS("__tsan_init", hook_nothing),
     BIND_AS("__tsan_func_entry", hook_function),
     BIND_AS("__tsan_func_exit", hook_return),

@@ -1,16 +1,18 @@
 /*
  * The accesses of a long computation, kept as one bit for each byte that an instruction has
- * touched. A loop over an array then costs the checkers and the trace one event.
+ * touched, or as a range where it went straight on. A loop over an array then costs the checkers
+ * and the trace one event.
  */
 #include "sim/program/watch/merge.h"
 
 #include "model/arithmetic.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_ENTRIES = 1 << 18,
-    INDEX_BITS = 19,
+    FEWEST_SLOTS = 1 << 8,
     MASK_WORDS = MERGE_BLOCK_BYTES / 64
 };
 
@@ -20,35 +22,55 @@ struct merged_access {
     uintptr_t block; /* its start, plus the kind of access */
     uint64_t mask[MASK_WORDS];
     uint64_t count;
+    uintptr_t reach; /* from the end of the block up to here, all bytes were touched too */
     uint32_t slot;
-    bool is_sequel;               /* it is the `sequel` of another, and so needs no sorting */
-    struct merged_access *sequel; /* the same instruction's, for the next block; or NULL */
 };
 
-static struct merged_access entries[MAX_ENTRIES], *sorted[MAX_ENTRIES];
+static struct merged_access entries[MAX_ENTRIES];
 static size_t entry_count;
-static uint32_t slots[1 << INDEX_BITS]; /* a place in `entries` plus one, or 0 */
+static uint32_t slots[2 * MAX_ENTRIES];    /* a place in `entries` plus one, or 0 */
+static uint32_t slot_count = FEWEST_SLOTS; /* no more than are needed, to stay in the cache */
 
 struct streak merge_streaks[STREAK_COUNT];
 static struct streak *used_streaks[STREAK_COUNT];
 static size_t used_streak_count;
 
+/* The entry's slot, or the free one where it would go. */
+static uint32_t slot_for(const void *pc, const struct known_chain *calls, uintptr_t block)
+{
+    /* Eight blocks in a row get slots in a row, which a strided sweep then finds in the cache. */
+    uint64_t number = block / MERGE_BLOCK_BYTES;
+    uint64_t mixed = (number / 8 + ((uintptr_t)pc << 24) + calls->name) * 0x9E3779B97F4A7C15U;
+    uint32_t slot = (uint32_t)((mixed >> 32) * slot_count >> 32 ^ number % 8);
+    for (; slots[slot]; slot = (slot + 9) & (slot_count - 1)) {
+        const struct merged_access *entry = &entries[slots[slot] - 1];
+        if (entry->block == block && entry->pc == pc && entry->calls == calls)
+            break;
+    }
+    return slot;
+}
+
+static void double_slots(void)
+{
+    memset(slots, 0, slot_count * sizeof *slots);
+    slot_count *= 2;
+    for (uint32_t i = 0; i < entry_count; i++) {
+        entries[i].slot = slot_for(entries[i].pc, entries[i].calls, entries[i].block);
+        slots[entries[i].slot] = i + 1;
+    }
+}
+
 static struct merged_access *obtain_entry(const struct plain_access *access, uintptr_t block)
 {
-    /* Eight blocks in a row get slots in a row, which a sweep then finds in the cache. */
-    uint64_t number = block / MERGE_BLOCK_BYTES;
-    uint64_t mixed =
-        (number / 8 + ((uintptr_t)access->pc << 24) + access->calls->name) * 0x9E3779B97F4A7C15U;
-    uint32_t slot = (uint32_t)(mixed >> (64 - INDEX_BITS) ^ number % 8);
-    for (; slots[slot]; slot = (slot + 9) % (1 << INDEX_BITS)) {
-        struct merged_access *entry = &entries[slots[slot] - 1];
-        if (entry->block == block && entry->pc == access->pc && entry->calls == access->calls)
-            return entry;
-    }
+    uint32_t slot = slot_for(access->pc, access->calls, block);
+    if (slots[slot])
+        return &entries[slots[slot] - 1];
     if (entry_count == MAX_ENTRIES)
         return NULL;
     entries[entry_count++] = (struct merged_access){access->pc, access->calls, block, .slot = slot};
     slots[slot] = (uint32_t)entry_count;
+    if (2 * entry_count > slot_count)
+        double_slots();
     return &entries[entry_count - 1];
 }
 
@@ -87,41 +109,46 @@ bool merge_add(const struct plain_access *access)
 
 static void close_streak(const struct streak *streak)
 {
-    uint64_t size_bytes = streak->end - streak->start;
-    mark_bytes(streak->entry, streak->start % MERGE_BLOCK_BYTES, size_bytes);
-    streak->entry->count += size_bytes >> __builtin_ctzll(streak->step_bytes);
+    struct merged_access *entry = streak->entry;
+    if (!entry)
+        return;
+    uint64_t first = streak->start % MERGE_BLOCK_BYTES, size_bytes = streak->end - streak->start;
+    mark_bytes(entry, first, smaller(size_bytes, MERGE_BLOCK_BYTES - first));
+    entry->reach = larger(entry->reach, streak->end);
+    entry->count += size_bytes >> __builtin_ctzll(streak->step_bytes);
 }
 
-bool merge_start_streak(const struct plain_access *access)
+bool merge_start_streak(const struct plain_access *access, uintptr_t limit, bool is_heard)
 {
     struct streak *streak = merge_streak_of(access->pc);
     uintptr_t block = block_of(access), start = (uintptr_t)access->pointer;
-    struct merged_access *last =
-        streak->pc == access->pc && streak->calls == access->calls ? streak->entry : NULL;
-    if (crosses_block(access))
-        return false;
-    struct merged_access *entry = last && last->block == block ? last : obtain_entry(access, block);
-    if (!entry)
-        return false;
-    if (last && last->block + MERGE_BLOCK_BYTES == block) {
-        last->sequel = entry;
-        entry->is_sequel = true;
+    struct merged_access *entry = NULL;
+    if (is_heard) {
+        if (crosses_block(access))
+            return false;
+        entry = streak->pc == access->pc && streak->calls == access->calls ? streak->entry : NULL;
+        if (!entry || entry->block != block)
+            entry = obtain_entry(access, block);
+        if (!entry)
+            return false;
+        if (start & (access->size_bytes - 1)) /* one of the next accesses will cross the block */
+            limit = block - access->kind + MERGE_BLOCK_BYTES;
     }
-    if (streak->pc && streak->entry)
+    if (streak->pc)
         close_streak(streak);
     else
         used_streaks[used_streak_count++] = streak;
-    *streak = (struct streak){access->pc,
-                              access->calls,
-                              start,
-                              start + access->size_bytes,
-                              block - access->kind + MERGE_BLOCK_BYTES,
-                              access->size_bytes,
-                              entry};
+    *streak = (struct streak){access->pc, access->calls,      start, start + access->size_bytes,
+                              limit,      access->size_bytes, entry};
     return true;
 }
 
 /* ---- Emptying the table ---- */
+
+size_t merge_entry_count(void)
+{
+    return entry_count;
+}
 
 void merge_discard(void)
 {
@@ -131,17 +158,18 @@ void merge_discard(void)
         slots[entries[--entry_count].slot] = 0;
 }
 
-static int compare_entries(const void *one, const void *other, void *guest)
+static struct sorted_entry {
+    uintptr_t pc;
+    uint64_t calls, address;
+    const struct merged_access *entry;
+} sorted[MAX_ENTRIES];
+
+static int compare_entries(const void *one, const void *other)
 {
-    const struct merged_access *a = *(struct merged_access *const *)one,
-                               *b = *(struct merged_access *const *)other;
+    const struct sorted_entry *a = one, *b = other;
     if (a->pc != b->pc)
-        return (uintptr_t)a->pc < (uintptr_t)b->pc ? -1 : 1;
-    if (a->calls != b->calls)
-        return ORDER_OF(a->calls->name, b->calls->name);
-    uint64_t first = guest_address_of(guest, (void *)a->block);
-    uint64_t second = guest_address_of(guest, (void *)b->block);
-    return ORDER_OF(first, second);
+        return ORDER_OF(a->pc, b->pc);
+    return a->calls != b->calls ? ORDER_OF(a->calls, b->calls) : ORDER_OF(a->address, b->address);
 }
 
 struct run_maker {
@@ -154,11 +182,12 @@ struct run_maker {
 static void add_run(struct run_maker *maker, const struct plain_access *run)
 {
     struct plain_access *last = &maker->last;
+    uint64_t distance_bytes = (uintptr_t)run->pointer - (uintptr_t)last->pointer;
     if (last->pc == run->pc && last->kind == run->kind && last->calls == run->calls &&
-        (uintptr_t)last->pointer + last->size_bytes == (uintptr_t)run->pointer &&
+        distance_bytes <= last->size_bytes &&
         guest_mapping_of(maker->guest, last->pointer) ==
             guest_mapping_of(maker->guest, run->pointer)) {
-        last->size_bytes += run->size_bytes;
+        last->size_bytes = larger(last->size_bytes, distance_bytes + run->size_bytes);
         last->count += run->count;
         return;
     }
@@ -174,13 +203,6 @@ static void add_runs_of(struct run_maker *maker, const struct merged_access *ent
     struct plain_access run = {entry->pc,         (void *)(entry->block - kind),
                                MERGE_BLOCK_BYTES, kind,
                                entry->calls,      entry->count};
-    uint64_t in_all_words = UINT64_MAX;
-    for (size_t word = 0; word < MASK_WORDS; word++)
-        in_all_words &= entry->mask[word];
-    if (in_all_words == UINT64_MAX) {
-        add_run(maker, &run);
-        return;
-    }
     for (uintptr_t word = 0; word < MASK_WORDS; word++) {
         for (uint64_t bits = entry->mask[word]; bits; run.count = 0) {
             int first = __builtin_ctzll(bits);
@@ -192,23 +214,28 @@ static void add_runs_of(struct run_maker *maker, const struct merged_access *ent
             bits &= carried;
         }
     }
+    uintptr_t block_end = entry->block - kind + MERGE_BLOCK_BYTES;
+    run.pointer = (void *)block_end;
+    run.size_bytes = entry->reach - block_end;
+    if (entry->reach > block_end)
+        add_run(maker, &run);
 }
 
 void merge_take(struct guest *guest, run_listener *hear, void *context)
 {
-    if (entry_count == 0)
-        return;
     for (size_t i = 0; i < used_streak_count; i++)
         close_streak(used_streaks[i]);
-    size_t count = 0;
-    for (size_t i = 0; i < entry_count; i++)
-        if (!entries[i].is_sequel)
-            sorted[count++] = &entries[i];
+    size_t count = entry_count;
     merge_discard(); /* the entries stay as they are until the program goes on */
-    qsort_r(sorted, count, sizeof(void *), compare_entries, guest);
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] =
+            (struct sorted_entry){(uintptr_t)entries[i].pc, entries[i].calls->name,
+                                  guest_address_of(guest, (void *)entries[i].block), &entries[i]};
+    qsort(sorted, count, sizeof *sorted, compare_entries);
     struct run_maker maker = {guest, hear, context, {0}};
     for (size_t i = 0; i < count; i++)
-        for (const struct merged_access *entry = sorted[i]; entry; entry = entry->sequel)
-            add_runs_of(&maker, entry);
+        add_runs_of(&maker, sorted[i].entry);
     hear(context, &maker.last);
 }

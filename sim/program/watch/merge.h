@@ -13,7 +13,7 @@ struct streak {
     const struct known_chain *calls;
     uintptr_t start, end, limit;
     uint64_t step_bytes;
-    struct merged_access *entry;
+    struct merged_access *entry; /* of the block where it starts; NULL if nobody is to hear of it */
 };
 
 enum {
@@ -27,8 +27,11 @@ static inline struct streak *merge_streak_of(const void *pc)
     return &merge_streaks[(uintptr_t)pc / 4 % STREAK_COUNT];
 }
 
-/* Like merge_add, for an instruction whose kind and size, a power of two, are always the same. */
-bool merge_start_streak(const struct plain_access *access);
+/*
+ * Like merge_add, for an instruction whose kind and size, a power of two, are always the same. The
+ * streak may grow up to `limit`. Unless `is_heard` it only saves asking about each access again.
+ */
+bool merge_start_streak(const struct plain_access *access, uintptr_t limit, bool is_heard);
 
 /* Most accesses of most loops take only this. False if the access continues no streak. */
 static inline bool merge_extend_streak(const void *pc, const struct known_chain *calls,
@@ -47,5 +50,7 @@ static inline bool merge_extend_streak(const void *pc, const struct known_chain 
 typedef void run_listener(void *context, const struct plain_access *run);
 void merge_take(struct guest *guest, run_listener *hear, void *context);
 void merge_discard(void);
+/* It grows when an instruction comes to memory that is new to it. */
+size_t merge_entry_count(void);
 
 #endif

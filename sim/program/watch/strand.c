@@ -1,5 +1,6 @@
 /* Starting a strand, and crossing between the program's code and the simulator's. */
 #include "sim/program/image/processor.h"
+#include "sim/program/watch/lease.h"
 #include "sim/program/watch/watch.h"
 
 #include <errno.h>
@@ -43,6 +44,7 @@ void strand_set_site(struct strand *strand, const void *pc)
 void strand_step_in(struct strand *strand)
 {
     strand->inside = true;
+    leases_end();
     strand->saved_errno = errno;
     strand->poll.counted_calls += processor_counted_calls;
     processor_counted_calls = 0;

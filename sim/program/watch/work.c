@@ -3,6 +3,7 @@
  * thread does something that another could notice, or reads the clock.
  */
 #include "sim/core/work.h"
+#include "sim/program/watch/lease.h"
 #include "sim/program/watch/watch.h"
 
 enum {
@@ -13,6 +14,7 @@ static uint64_t owed_ns(const struct access_state *state)
 {
     if (state->work_per_us == 0)
         return 0;
+    leases_end();
     return (state->blocks + state->words) * 1000 / state->work_per_us - state->paid_ns;
 }
 
