@@ -37,6 +37,6 @@ void check_deadlock(struct world *world);
 /* The run has reached its limit of steps. */
 _Noreturn void check_livelock(struct world *world);
 /* A search has brought the run back to where it was so many steps ago. */
-_Noreturn void check_cycle(struct world *world, uint32_t steps);
+_Noreturn void check_cycle(struct world *world);
 
 #endif

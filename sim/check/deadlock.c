@@ -269,13 +269,11 @@ void check_deadlock(struct world *world)
     }
 }
 
-void check_cycle(struct world *world, uint32_t steps)
+void check_cycle(struct world *world)
 {
     struct text message = {0};
-    text_format(&message,
-                "the last %s led back to the same state, and can repeat for ever though all "
-                "that can move has its turn: ",
-                format_count(steps, "step").text);
+    text_add(&message, "the last steps led back to the same state, and can repeat for ever though "
+                       "all that can move has its turn: ");
     fail(world, FINDING_LIVELOCK, &message,
          "Have a thread that fails wait for a change before it writes again, or let them back off "
          "for different times.");

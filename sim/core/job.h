@@ -59,7 +59,7 @@ struct checks {
     /* These may add a finding, and stop the run. */
     void (*on_standstill)(struct world *world); /* nothing is left on the agenda */
     void (*on_step_limit)(struct world *world);
-    void (*on_cycle)(struct world *world, uint32_t steps); /* they can repeat for ever */
+    void (*on_cycle)(struct world *world); /* the last steps can repeat for ever */
     void (*on_finish)(
         struct world *world); /* optional: nothing has stopped the run before its end */
 };

@@ -171,7 +171,6 @@ static struct choice choose(struct world *world)
                                         agenda->options.count);
         if (!choice.action)
             world_stop(world, RUN_ABANDONED);
-        world->choices++;
         if (choice.move == MOVE_LINGER) {
             choice.action->spin.lingers = true;
             choice.move = MOVE_TAKE;
@@ -243,10 +242,10 @@ static struct task *perform(struct world *world, struct action *action)
 
 static void mark_cycle(struct world *world)
 {
-    world->result.is_cycle = world->cycle_start > 0;
+    world->result.is_cycle = world->has_cycle_start;
     if (world->result.is_cycle)
-        world->job->checks->on_cycle(world, world->choices - world->cycle_start);
-    world->cycle_start = world->choices + 1;
+        world->job->checks->on_cycle(world);
+    world->has_cycle_start = true;
     world_emit(world, &(struct event){EVENT_NOTE, .text = "the cycle starts here"}, 0, 0,
                (struct origin){0});
 }

@@ -109,7 +109,7 @@ struct world {
     bool recording;          /* the chooser wants to know what each step touched */
     bool digesting;
     struct digests digests;
-    uint32_t choices, cycle_start; /* the choice after the first MOVE_MARK, or 0 */
+    bool has_cycle_start; /* there has been a MOVE_MARK */
     struct problem *problem;
     struct listener listeners[MAX_LISTENERS];
     size_t listener_count;
