@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define EXERCISES "scenarios/exercises/"
+#define ASSIGNMENTS "scenarios/assignments/"
 
 static bool is_in(const struct embedded_file *file, const char *folder)
 {
@@ -69,15 +70,19 @@ static void every_lesson_is_listed_and_copied(void **state)
     const char *list = PGASIM("lessons").out;
     assert_status(PGASIM("lessons", "--all", "-o", "my course"), 0);
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        if (!is_in(file, "scenarios/") || strcmp(path_ending(file->path), ".scn") != 0)
+        if (!is_in(file, "scenarios/") || is_in(file, "scenarios/machines/"))
             continue;
-        const char *name = path_name(file->path);
-        assert_contains(list, formatted(" %.*s ", (int)(path_ending(name) - name), name));
+        const char *name =
+            is_in(file, ASSIGNMENTS) ? file->path + strlen(ASSIGNMENTS) : path_name(file->path);
+        assert_contains(list, formatted(" %.*s ", (int)strcspn(name, "./"), name));
         assert_string_equal(read_file(formatted("my course/%s", name)),
                             read_file(source_path(file->path)));
+        assert_lacks(file->text, "/* Solution");
+        assert_lacks(file->text, " weight ");
         assert_lacks(file->text, "# Solution");
     }
     assert_true(strstr(list, "first-key") < strstr(list, "addresses"));
+    assert_contains(list, "  C2  completion         What does a fence put in order?\n");
 }
 
 static void a_copy_never_overwrites(void **state)
@@ -95,6 +100,49 @@ static void a_copy_never_overwrites(void **state)
     assert_status(ran, 2);
     assert_contains(ran.err, "did you mean 'first-key'");
     assert_status(PGASIM("lessons", "cache", "-o", "no/such/place.scn"), 3);
+}
+
+static void an_assignment_is_copied_as_a_folder(void **state)
+{
+    (void)state;
+    assert_contains(PGASIM("lessons", "c5").out, "Wrote halo.c.");
+    assert_contains(PGASIM("lessons", "A2", "-o", "my plate").out, "test 'my plate/check.scn'");
+    assert_status(PGASIM("lessons", "C"), 2);
+
+    /* A second copy brings back what was deleted, and leaves the student's work. */
+    assert_status(PGASIM("lessons", "stencil"), 0);
+    write_file("stencil/stencil.c", "my work");
+    SHELL("rm stencil/stencil.h");
+    assert_status(PGASIM("lessons", "stencil"), 2);
+    assert_string_equal(read_file("stencil/stencil.c"), "my work");
+    assert_true(file_exists("stencil/stencil.h"));
+}
+
+/* Makes each edit that a page shows, on a copy of its scenario. */
+static void following_a_lesson_ends_well(void **state)
+{
+    (void)state;
+    int edited = 0;
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        const char *name = path_name(file->path);
+        const char *page =
+            source_path(formatted("docs/course/%.*s.md", (int)strcspn(name, "."), name));
+        if (!is_in(file, "scenarios/lessons/") || strcmp(path_ending(name), ".scn") != 0 ||
+            !file_exists(page))
+            continue;
+        write_file(name, file->text);
+        assert_status(SHELL(formatted("sed -n 's/^\\$ sed /sed /p' '%s' | sh -e", page)), 0);
+        edited += strcmp(read_file(name), file->text) != 0;
+        assert_status(PGASIM("run", name, "--no-trace"), 0);
+        assert_status(PGASIM("test", name), 0);
+    }
+    assert_true(edited >= 4);
+    SHELL("sed -i 's/^  fence$/  quiet/' ordering.scn");
+    assert_contains(PGASIM("run", "ordering.scn").out, "PE 1 sees 42");
+    assert_status(PGASIM("test", "ordering.scn"), 0);
+    assert_int_equal(
+        query_integer("ordering.db", "SELECT end_ns - start_ns FROM ops WHERE kind = 'quiet'"),
+        4000);
 }
 
 /* `make docs` would quote whichever call has the number that a page asks for. */
@@ -137,14 +185,30 @@ static void stale_docs_are_found(void **state)
     assert_status(refresh("check"), 1);
     write_file("page.md", "```console\n$ pgasim run nothing.scn\n```\n");
     assert_status(refresh("update"), 1);
+
+    /* In the course, a command may fail only where the page says so, and there it must. */
+    SHELL("mkdir -p docs/course");
+    static const char *const blocks[] = {"\n$ true", " fails\n$ false", "\n$ false",
+                                         " fails\n$ true"};
+    for (int i = 0; i < 4; i++) {
+        write_file("docs/course/a.md", formatted("```console%s\n```\n", blocks[i]));
+        assert_status(SHELL(formatted("bash '%s' check \"$0\" docs/course/a.md",
+                                      source_path("docs/refresh.sh"))),
+                      i / 2);
+    }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FOLDER_TEST(exercises_fail_and_solutions_pass),     FOLDER_TEST(shortcuts_earn_nothing),
-        FOLDER_TEST(every_lesson_is_listed_and_copied),     FOLDER_TEST(a_copy_never_overwrites),
-        FOLDER_TEST(pages_explain_the_call_that_they_mean), FOLDER_TEST(stale_docs_are_found),
+        FOLDER_TEST(exercises_fail_and_solutions_pass),
+        FOLDER_TEST(shortcuts_earn_nothing),
+        FOLDER_TEST(every_lesson_is_listed_and_copied),
+        FOLDER_TEST(a_copy_never_overwrites),
+        FOLDER_TEST(pages_explain_the_call_that_they_mean),
+        FOLDER_TEST(stale_docs_are_found),
+        FOLDER_TEST(an_assignment_is_copied_as_a_folder),
+        FOLDER_TEST(following_a_lesson_ends_well),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
