@@ -48,6 +48,9 @@ pgasim viz lesson.db -o lesson.svg
 grep -q '<svg' lesson.svg
 pgasim run hello.c --pes 4 >hello.txt
 test "$(wc -l <hello.txt)" -eq 4
+pgasim lessons C8 work-queue
+pgasim run hot-spots.c
+pgasim test work-queue/check.scn --where pes=1
 SESSION
         { cat log && exit 1; }
 done

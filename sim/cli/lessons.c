@@ -240,7 +240,7 @@ static const struct command_option options[] = {
      .letter = 'o',
      .type = OPTION_PATH,
      .value = "PATH",
-     .help = "the file or folder to copy to, in place of this folder"},
+     .help = "the file or folder to copy to, in place of the current folder"},
     {.name = "all", .type = OPTION_FLAG, .help = "copy all that the list has"},
     {0},
 };
