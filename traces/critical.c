@@ -55,7 +55,7 @@ static int compare_impulses(const void *first, const void *second)
 
 static void read_waits(struct path_walk *walk)
 {
-    walk->waits = stretches_read(walk->trace);
+    walk->waits = stretches_read(walk->trace, false);
     for (size_t i = 0; i < walk->waits.count; i++) {
         const struct thread_stretch *wait = &walk->waits.items[i];
         if (wait->end_seq >= 0)

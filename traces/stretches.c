@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #define COLUMNS "seq, end_seq, start_ns, end_ns, pe, thread, peer, line, file"
+#define WAITS_OF(table) "SELECT " COLUMNS ", op, reason FROM " table
+#define CALLS_OF(table) "SELECT " COLUMNS ", id, kind FROM " table " WHERE end_ns IS NOT start_ns"
 
 enum {
     COLUMN_OP = 9,
@@ -74,10 +76,10 @@ static void fill_call(stretch_list *waits, struct thread_stretch call, stretch_l
         *ARRAY_PUSH(*gaps) = gap;
 }
 
-stretch_list stretches_read(struct trace *trace)
+stretch_list stretches_read(struct trace *trace, bool in_window)
 {
     stretch_list list = {0}, gaps = {0};
-    struct rows row = TRACE_SELECT(trace, "SELECT " COLUMNS ", op, reason FROM waits");
+    struct rows row = TRACE_SELECT(trace, in_window ? WAITS_OF("window_waits") : WAITS_OF("waits"));
     while (rows_next(&row)) {
         struct thread_stretch wait = read_stretch(&row);
         wait.reason = ROWS_KIND(&row, COLUMN_KIND, wait_reason_names);
@@ -85,7 +87,7 @@ stretch_list stretches_read(struct trace *trace)
     }
     sort(&list);
 
-    row = TRACE_SELECT(trace, "SELECT " COLUMNS ", id, kind FROM ops WHERE end_ns IS NOT start_ns");
+    row = TRACE_SELECT(trace, in_window ? CALLS_OF("window_ops") : CALLS_OF("ops"));
     while (rows_next(&row)) {
         struct thread_stretch call = read_stretch(&row);
         call.reason = WAIT_COST;

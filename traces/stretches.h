@@ -18,8 +18,11 @@ struct thread_stretch {
 
 typedef ARRAY(struct thread_stretch) stretch_list;
 
-/* By PE, thread and seq. The caller frees the items. */
-stretch_list stretches_read(struct trace *trace);
+/*
+ * By PE, thread and seq. The caller frees the items. With `in_window`, they are right only within
+ * the trace's window.
+ */
+stretch_list stretches_read(struct trace *trace, bool in_window);
 /* How many come before a thread's event. */
 size_t stretches_count_before(const stretch_list *list, int pe, int thread, int64_t seq);
 

@@ -187,10 +187,14 @@ static void draw_rule(struct text *dot, size_t number, struct machine_rules mach
 static void draw_machine(struct text *dot, size_t number, struct machine_rules machine, bool bare)
 {
     text_format(dot, "subgraph cluster_%zu {\nstyle=filled color=\"%s\" margin=%d", number,
-                bare ? WHITE : PAPER, bare ? 0 : 14);
-    graph_begin_label(dot);
-    graph_add_paragraph(dot, (struct font){17, INK, .bold = true}, 400, machine.first->machine);
-    graph_end_label(dot);
+                bare ? WHITE : PAPER, bare ? 3 : 14);
+    if (bare) {
+        text_format(dot, " id=\"machine-%" PRId64 "\"", machine.first->id);
+    } else {
+        graph_begin_label(dot);
+        graph_add_paragraph(dot, (struct font){17, INK, .bold = true}, 400, machine.first->machine);
+        graph_end_label(dot);
+    }
     text_format(dot,
                 "\nn%zu [shape=point width=0.12 fillcolor=\"" INK "\"]\n"
                 "n%zu -> n%zu_0 [color=\"" INK "\"]\n",

@@ -23,7 +23,7 @@ struct view_options {
     const char *kinds; /* such as "key,get", or NULL */
     int64_t from_ns, to_ns;
     bool has_to;
-    int64_t from_seq; /* the timeline starts at this event; see timeline_next_seq */
+    int64_t from_seq; /* the timeline starts at this event */
     bool unfold;      /* shows start-up and shut-down */
     enum collective_folding collectives;
     size_t max_events;   /* of the timeline; 0 for the default */

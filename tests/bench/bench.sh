@@ -172,6 +172,9 @@ group_window() {
     row "\`viz\` of a window on $rows M rows" ""
     measure "$pgasim" explain long.db --op 1000001
     row "\`explain --op\` on the same" ""
+    "$pgasim" run "$(ring_of_rounds 500)" --pes 8 -o player.db 2>err
+    measure "$pgasim" viz player.db -o player.html
+    row "player of the ring on 8 PEs, 500 rounds" "$(figure %.1f "$(wc -c <player.html) / 1e6") MB"
 }
 
 # shellcheck source=/dev/null

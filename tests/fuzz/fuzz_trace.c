@@ -187,7 +187,7 @@ static void read_injured(const struct sample *sample, uint8_t reader,
     struct trace *trace = trace_open(injured_path.bytes, &problem);
     if (!trace)
         return;
-    /* The player runs Graphviz, which takes as long as a hundred other inputs. */
+    /* The player may run Graphviz, which takes as long as a hundred other inputs. */
     if (reader == 255)
         player_write(trace, options, &page);
     else if (reader >= 250)

@@ -3,7 +3,8 @@
 #include "tests/support/pictures.h"
 
 #include "viz/canvas/dot.h"
-#include "viz/timeline/timeline.h"
+#include "viz/timeline/items.h"
+#include "viz/timeline/parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -158,27 +159,40 @@ static void a_long_run_says_how_to_see_the_rest(void **state)
     ASSERT_IN_ORDER(VIZ(), "PE 70: put x@93 = 1", "PE 93: x = 1", "6 of 100 PEs");
 }
 
-/* The seqs of the events drawn, over as many parts as it takes. */
-static const char *seqs_in_parts(struct trace *trace, size_t max_events)
+struct drawn_seqs {
+    size_t max_events;
+    struct text seqs;
+};
+
+static void list_drawn_seqs(void *context, const struct timeline *part, int64_t from_seq)
 {
-    struct view_options options = {.max_events = max_events, .bare = true};
-    struct text seqs = {0};
+    struct drawn_seqs *drawn = context;
+    struct text sketch = {0};
+    timeline_anchors anchors = {0};
+    timeline_draw(part, &sketch, &anchors);
+    assert_in_range(anchors.count, 1, drawn->max_events);
+    assert_true(anchors.items[0].seq >= from_seq);
+    for (size_t i = 0; i < anchors.count; i++)
+        text_format(&drawn->seqs, "%" PRId64 " ", anchors.items[i].seq);
+    free(anchors.items);
+    text_free(&sketch);
+}
+
+/* The seqs of the events drawn, if so many are read at a time, and so many drawn at a time. */
+static const char *seqs_in_parts(struct trace *trace, size_t read_count, size_t drawn_count)
+{
+    struct view_options options = {.max_events = read_count, .bare = true};
+    struct drawn_seqs drawn = {.max_events = drawn_count};
     do {
         struct timeline *timeline = timeline_load(trace, &options);
         assert_non_null(timeline);
-        struct text dot = {0};
-        timeline_anchors anchors = {0};
-        timeline_draw(timeline, &dot, &anchors);
-        assert_in_range(anchors.count, 1, max_events);
-        for (size_t i = 0; i < anchors.count; i++)
-            text_format(&seqs, "%" PRId64 " ", anchors.items[i].seq);
-        options.from_seq = timeline_next_seq(timeline);
-        free(anchors.items);
-        text_free(&dot);
+        assert_in_range(timeline->moments.count, 1, read_count);
+        timeline_visit_parts(timeline, drawn_count, list_drawn_seqs, &drawn);
+        options.from_seq = timeline->cut.seq;
         timeline_free(timeline);
     } while (options.from_seq != 0);
-    const char *result = formatted("%s", seqs.bytes);
-    text_free(&seqs);
+    const char *result = formatted("%s", drawn.seqs.bytes);
+    text_free(&drawn.seqs);
     return result;
 }
 
@@ -188,10 +202,11 @@ static void parts_add_up_to_the_whole(void **state)
     assert_status(RUN_SCENARIO(ring, "--set", "jitter=700ns"), 0);
     struct problem problem = {0};
     struct trace *trace = trace_open("test.db", &problem);
-    const char *whole = seqs_in_parts(trace, 100000);
+    const char *whole = seqs_in_parts(trace, 100000, 100000);
     assert_true(count_occurrences(whole, " ") > 4 * 40 * 8);
-    assert_string_equal(seqs_in_parts(trace, 37), whole);
-    assert_string_equal(seqs_in_parts(trace, 400), whole);
+    assert_string_equal(seqs_in_parts(trace, 37, 37), whole);
+    assert_string_equal(seqs_in_parts(trace, 100000, 37), whole);
+    assert_string_equal(seqs_in_parts(trace, 400, 400), whole);
     assert_true(trace_close(trace));
 }
 

@@ -34,10 +34,15 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
 {
     va_list copy;
     va_copy(copy, arguments);
-    int length = vsnprintf(NULL, 0, format, copy);
+    char usual[256]; /* enough to format most things only once */
+    int length = vsnprintf(usual, sizeof usual, format, copy);
     va_end(copy);
     if (length < 0)
         return;
+    if ((size_t)length < sizeof usual) {
+        text_add_bytes(text, usual, (size_t)length);
+        return;
+    }
     vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
     text->length += (size_t)length;
 }

@@ -5,6 +5,7 @@
 #include "viz/canvas/canvas.h"
 
 #include "viz/canvas/dot.h"
+#include "viz/canvas/sketch.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,6 +23,10 @@ enum {
 void canvas_tag(struct canvas *canvas, const char *name, int64_t id, bool is_main,
                 const char *tooltip)
 {
+    if (canvas->is_sketch) {
+        sketch_tag(&canvas->shapes, name, id, tooltip);
+        return;
+    }
     canvas_untag(canvas);
     text_format(&canvas->tag, " class=\"%s-%" PRId64 "\"", name, id);
     if (tooltip)
@@ -71,6 +76,10 @@ static void begin_node(struct canvas *canvas, struct area area)
 
 void canvas_shape(struct canvas *canvas, struct area area, struct paint paint)
 {
+    if (canvas->is_sketch) {
+        sketch_shape(&canvas->shapes, area, paint);
+        return;
+    }
     begin_node(canvas, area);
     text_format(&canvas->shapes,
                 " shape=%s fixedsize=true style=\"filled%s%s\" fillcolor=\"%s\" color=\"%s\"",
@@ -106,6 +115,10 @@ static size_t add_line_end(struct canvas *canvas, struct point point)
 void canvas_curve(struct canvas *canvas, struct point from, struct point pull, struct point to,
                   struct pen pen)
 {
+    if (canvas->is_sketch) {
+        sketch_curve(&canvas->shapes, from, pull, to, pen);
+        return;
+    }
     struct text *dot = &canvas->shapes;
     size_t tail = add_line_end(canvas, from);
     size_t head = add_line_end(canvas, to);
@@ -197,7 +210,9 @@ struct area canvas_label(struct canvas *canvas, struct label label)
     char *lines = alloc_string(label.text);
     for (char *rest = lines; rest; label.at.y += font_height(label.font, label.text)) {
         label.text = strsep(&rest, "\n");
-        if (*label.text)
+        if (*label.text && canvas->is_sketch)
+            sketch_label(&canvas->shapes, label);
+        else if (*label.text)
             add_text_line(canvas, label);
     }
     free(lines);
@@ -236,7 +251,7 @@ double canvas_heading(struct canvas *canvas, const char *title, const char *subt
     return y + 14;
 }
 
-void canvas_finish(struct canvas *canvas, struct text *dot)
+static void add_graph(const struct canvas *canvas, struct text *dot)
 {
     struct area sheet = {0, 0, ceil(canvas->extent.x + CANVAS_MARGIN),
                          ceil(canvas->extent.y + CANVAS_MARGIN)};
@@ -252,7 +267,14 @@ void canvas_finish(struct canvas *canvas, struct text *dot)
         text_format(dot, "notranslate=true _background=\"c 9 -#00000000 %s\"\n",
                     canvas->backdrop.bytes);
     text_format(dot, "%s}\n", text_string(&canvas->shapes));
+}
 
+void canvas_finish(struct canvas *canvas, struct text *dot)
+{
+    if (canvas->is_sketch)
+        text_add_bytes(dot, canvas->shapes.bytes, canvas->shapes.length);
+    else
+        add_graph(canvas, dot);
     for (size_t i = 0; i < canvas->strips.count; i++)
         free(canvas->strips.items[i].items);
     free(canvas->strips.items);

@@ -54,6 +54,7 @@ typedef ARRAY(struct area) area_list;
 
 /* Starts as {0}. */
 struct canvas {
+    bool is_sketch; /* it is written as in sketch.h, not as DOT, and has no backdrop */
     struct text shapes, backdrop;
     size_t node_count;
     struct point extent;
@@ -91,7 +92,7 @@ struct area canvas_paragraph(struct canvas *canvas, struct label label, double w
 /* Draws a title and subtitle, either of which may be NULL, and returns the y below them. */
 double canvas_heading(struct canvas *canvas, const char *title, const char *subtitle, double right);
 
-/* Appends the DOT and frees the canvas. */
+/* Appends the DOT or the sketch, and frees the canvas. */
 void canvas_finish(struct canvas *canvas, struct text *dot);
 
 static inline struct area area_around(struct point centre, double half_width, double half_height)

@@ -20,6 +20,7 @@ static const struct writing_system {
     unsigned char width;
     bool is_tall; /* its fonts need more space between lines */
 } scripts[] = {
+    {0xA0, 32, false},     /* the space that does not break */
     {0x2FF, 80, false},    /* more Latin */
     {0x36F, 0, false},     /* accents, which sit on the letter before */
     {0x42F, 100, false},   /* Greek, Cyrillic capitals */

@@ -152,6 +152,16 @@ static void follow_activity(struct teller *teller, const struct told_moment *mom
         activity->crashed |= ((const struct fault_row *)moment->row)->kind == FAULT_CRASH;
 }
 
+/* A PE that only serves another's call does so on none of its threads' behalf. */
+static int64_t thread_of(const struct told_moment *moment, const struct call_row *call)
+{
+    if (moment->kind == WAIT_BEGINS)
+        return ((const struct wait_row *)moment->row)->thread;
+    if (moment->kind == NOTE_IS_SHOWN || moment->kind == LINE_IS_PRINTED)
+        return ((const struct remark_row *)moment->row)->thread;
+    return call && call->pe == moment->pe ? call->thread : -1;
+}
+
 static struct told_step step_of(const struct chronicle *chronicle, const struct told_moment *moment)
 {
     struct told_step step = {.seq = moment->seq,
@@ -170,6 +180,7 @@ static struct told_step step_of(const struct chronicle *chronicle, const struct 
         step.op = message ? message->op : -1;
     }
     const struct call_row *call = chronicle_call(chronicle, step.op);
+    step.thread = thread_of(moment, call);
     if (call && step.line <= 0) {
         step.line = call->line;
         step.file = call->file;
@@ -194,7 +205,7 @@ static void tell_phase(struct narration *narration, struct teller *teller, int64
                        int64_t time_ns, void (*tell)(struct teller *teller))
 {
     teller->step =
-        (struct told_step){seq, time_ns, TOPIC_PHASE, -1, -1, -1, -1, -1, NULL, -1, NULL};
+        (struct told_step){seq, time_ns, TOPIC_PHASE, -1, -1, -1, -1, -1, -1, NULL, -1, NULL};
     tell(teller);
     keep_step(narration, teller);
 }

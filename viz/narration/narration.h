@@ -31,6 +31,7 @@ struct told_step {
     enum step_topic topic;
     int64_t pe, peer;
     int64_t op;
+    int64_t thread;     /* of `pe`, if it is known to be the one that acts */
     int64_t line, file; /* of the statement that it goes back to */
     const char *noun;   /* with `id`, the row that it is about, as the timeline names it; or NULL */
     int64_t id;

@@ -1,4 +1,4 @@
-// One PE's mkeys_cache, as rows of a table.
+// One PE's mkeys_cache.
 import { hex, make } from "./dom.js";
 import { countUntil, run, segmentOf } from "./run.js";
 
@@ -40,7 +40,12 @@ function describeKey(key) {
 function makeKeyRow(key, changed) {
     const kind = segmentOf(key.peer, key.segment)?.kind ?? "segment";
     const name = `PE ${key.peer} ${kind}${key.segment > 1 ? ` ${key.segment}` : ""}`;
-    const row = make("tr", "entry", make("th", "", name), make("td", "", ...describeKey(key)));
+    const row = make(
+        "div",
+        "entry",
+        make("span", "name", name),
+        make("span", "", ...describeKey(key)),
+    );
     row.classList.toggle("changed", changed);
     row.classList.toggle("zero", key.event === "publish");
     return row;
@@ -48,26 +53,23 @@ function makeKeyRow(key, changed) {
 
 /** @param {string} words */
 export function makeRemarkRow(words) {
-    const cell = make("td", "remark", words);
-    cell.setAttribute("colspan", "2");
-    return make("tr", "", cell);
+    return make("div", "remark", words);
 }
 
 /**
  * @param {number} pe
- * @param {import("./run.js").Moment} moment
+ * @param {import("./run.js").Step} step
  */
-export function makeCacheRows(pe, { step, since, until }) {
-    const keys = keysHeld(pe, until);
+export function makeCacheRows(pe, step) {
+    const keys = keysHeld(pe, step.seq);
     /** @param {KeyEvent} key */
-    const interest = (key) =>
-        2 * Number(key.seq >= since && since > 0) + Number(key.peer === step.peer);
+    const isNew = (key) => key.seq === step.seq && step.topic !== "phase";
+    /** @param {KeyEvent} key */
+    const interest = (key) => 2 * Number(isNew(key)) + Number(key.peer === step.peer);
     const shown = new Set(
         [...keys].sort((a, b) => interest(b) - interest(a)).slice(0, MAX_KEY_ROWS),
     );
-    const rows = keys
-        .filter((key) => shown.has(key))
-        .map((key) => makeKeyRow(key, key.seq >= since));
+    const rows = keys.filter((key) => shown.has(key)).map((key) => makeKeyRow(key, isNew(key)));
     if (!keys.length) return [makeRemarkRow("no key to another PE")];
     const more = keys.length - rows.length + (run.unlistedKeysOf.get(pe)?.[0].count ?? 0);
     return more ? [...rows, makeRemarkRow(`and ${more} more`)] : rows;

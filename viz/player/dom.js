@@ -1,5 +1,7 @@
 // Small helpers for building the page. Text only ever enters it as text nodes, never as markup.
 
+const LEAST_TYPE_PIXELS = 11.2;
+
 /**
  * @param {string} id
  * @returns {HTMLElement}
@@ -33,38 +35,57 @@ export function makeShape(tag, attributes) {
 }
 
 /**
- * A picture from Graphviz, which takes the size that its container gives it.
- * @param {{lines: string, patterns: string[]}} packed see viz/player/picture.h
+ * How many pixels to give each point of a picture: enough to fill its panel, unless its type would
+ * then be too small to read, or much larger than the panel's own.
+ * @param {HTMLElement} panel
+ * @param {number} points the size of the picture's smallest type
+ * @param {number} fit the scale at which it just fills the panel
  */
-export function parsePicture({ lines, patterns }) {
-    const source = lines.replace(/([^;]*);/g, (_, line) => {
-        const [pattern, ...numbers] = line.split(" ");
-        return patterns[pattern].replace(/\t/g, () => numbers.shift()) + "\n";
-    });
-    const root = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
-    root.removeAttribute("width");
-    root.removeAttribute("height");
-    return /** @type {SVGSVGElement} */ (/** @type {Element} */ (document.adoptNode(root)));
+export function legibleScale(panel, points, fit) {
+    const own = parseFloat(getComputedStyle(panel).fontSize);
+    const page = parseFloat(getComputedStyle(document.documentElement).fontSize);
+    return Math.max(LEAST_TYPE_PIXELS, 0.75 * page, Math.min(fit * points, own)) / points;
 }
 
 /**
- * Scrolls a panel, but only if a place in it is near an edge or out of sight.
- * @param {HTMLElement} panel
- * @param {{top: number, bottom: number}} place in the window's coordinates
- * @param {number} margin the share of the panel's height that counts as near
- * @param {number} above the share of the rest of the panel that then lies above the place
+ * How far to scroll along one axis to have the first stretch in sight, with as many of the others
+ * as fit in beside it.
+ * @param {number[][]} stretches each from one coordinate to another
+ * @param {number[]} frame likewise
+ * @param {number} slack to keep free at both ends, if there is room
  */
-export function keepInSight(panel, place, margin, above) {
-    const frame = panel.getBoundingClientRect();
-    const slack = frame.height * margin;
-    if (place.top >= frame.top + slack && place.bottom <= frame.bottom - slack) return;
-    const spare = Math.max(0, frame.height - (place.bottom - place.top));
-    panel.scrollTop += place.top - frame.top - spare * above;
+function shiftFor(stretches, [start, end], slack) {
+    const known = stretches.filter(([from]) => !Number.isNaN(from));
+    if (!known.length) return 0;
+    const [low, high] = known.reduce(([low, high], [from, to]) => {
+        const joint = [Math.min(low, from), Math.max(high, to)];
+        return joint[1] - joint[0] <= end - start ? joint : [low, high];
+    });
+    const spare = Math.max(0, end - start - (high - low)) / 2;
+    const margin = Math.min(slack, spare);
+    return low >= start + margin && high <= end - margin ? 0 : low - start - spare;
+}
+
+/**
+ * Scrolls a panel, but only if what matters in it is near an edge or out of sight.
+ * @param {HTMLElement} panel
+ * @param {{left: number, right: number, top: number, bottom: number}[]} places in the window's
+ *     coordinates, the most important first
+ * @param {{slack: number, top?: number, left?: number}} edges how near is near, and what is covered
+ */
+export function keepInSight(panel, places, { slack, top = 0, left = 0 }) {
+    const { x, y } = panel.getBoundingClientRect();
+    const downs = places.map((place) => [place.top, place.bottom]);
+    const acrosses = places.map((place) => [place.left, place.right]);
+    panel.scrollBy(
+        shiftFor(acrosses, [x + left, x + panel.clientWidth], 0),
+        shiftFor(downs, [y + top, y + panel.clientHeight], slack),
+    );
 }
 
 /**
  * @param {string} label
- * @param {boolean} acting whether the current step is this PE's
+ * @param {boolean} acting whether the current step is this PE's or thread's
  */
 export function makeBadge(label, acting) {
     return make("span", acting ? "badge acting" : "badge", label);

@@ -1,7 +1,7 @@
 // The sentence of the current step, under the teacher's latest note.
 import { hasBytes } from "./bytes.js";
-import { byId } from "./dom.js";
-import { latest, run } from "./run.js";
+import { byId, make } from "./dom.js";
+import { lastStepInFull, latest, run } from "./run.js";
 
 const noteSteps = run.steps.filter((step) => step.topic === "note");
 
@@ -15,17 +15,42 @@ export function formatTime(time_ns) {
     return time_ns >= 1e6 ? `${(time_ns / 1e6).toFixed(3)} ms` : `${(time_ns / 1e3).toFixed(3)} us`;
 }
 
-/** @param {import("./run.js").Moment} moment */
-export function showNarration({ step }) {
+/**
+ * How to see what lies beyond a page that is cut short.
+ * @param {number} time_ns
+ */
+export function adviceBeyondPage(time_ns) {
+    if (!run.hasTimes) return "The log is longer than this page.";
+    return (
+        `This page ends at ${formatTime(lastStepInFull.time_ns)}. To go on, make one with ` +
+        `pgasim viz TRACE --from ${Math.round(time_ns)}ns -o next.html`
+    );
+}
+
+/**
+ * It stays until the next step.
+ * @param {string} words
+ */
+export function showNotice(words) {
+    byId("note").replaceChildren(make("strong", "", words));
+}
+
+/**
+ * @param {import("./run.js").Step} step
+ * @param {RegExp | null} sought
+ */
+export function showNarration(step, sought) {
     const isAside = ["note", "phase", "finding"].includes(step.topic);
-    const isLast = step === run.steps.at(-1);
     byId("narration").dataset.topic = step.topic;
     byId("time").textContent = formatTime(step.time_ns);
     byId("topic").textContent = step.topic;
-    byId("sentence").textContent = step.text;
+    const pieces = sought ? step.text.split(sought) : [step.text];
+    byId("sentence").replaceChildren(
+        ...pieces.map((piece, i) => (i % 2 ? make("mark", "", piece) : piece)),
+    );
     byId("note").textContent = isAside ? "" : (latest(noteSteps, step.seq)?.text ?? "");
-    if (isLast && run.isCut)
-        byId("note").textContent =
-            "The run is longer than this page. pgasim viz --from TIME shows a later part.";
+    if (run.cutSeq && step.index >= lastStepInFull.index)
+        showNotice(adviceBeyondPage(lastStepInFull.time_ns));
     byId("bytes-button").hidden = !hasBytes(step.row);
+    byId("story").scrollTop = 0;
 }

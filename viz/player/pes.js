@@ -2,81 +2,104 @@
 import { makeCacheRows } from "./caches.js";
 import { byId, keepInSight, make, makeBadge } from "./dom.js";
 import { makeMemoryRows } from "./memory.js";
-import { isOpen, positionsOf, run } from "./run.js";
+import { run } from "./run.js";
+import { hasCrashed, hasThreads, isOpen, positionsOf } from "./threads.js";
+
+/** @typedef {import("./run.js").Step} Step */
 
 /** With more PEs than this, only those that a step concerns are shown. */
 const MAX_CARDS = 8;
+const MAX_THREADS = 4;
 
 /** @type {Record<string, string>} */
 const WAIT_WORDS = {
-    key: "waits for a key",
-    reply: "waits for a reply",
     quiet: "waits for completion",
     collective: "waits for others",
-    value: "waits for a value",
+    revoke: "waits for its key to be given up",
     join: "waits for its threads",
+    team: "waits for its OpenMP team",
+    idle: "is idle",
     poll: "polls",
     cost: "sets up a key",
     compute: "computes",
 };
 
+let showsCaches = run.hasKeyTraffic;
+
 /**
- * @param {number} pe
+ * @param {import("./run.js").Position} position
  * @param {number} seq
  */
-function describeActivity(pe, seq) {
-    const open = positionsOf(pe, seq).filter((position) => isOpen(position, seq));
-    const position = open.find(({ wait }) => wait !== "join") ?? open[0];
-    if (!position) return "";
-    const { call, wait, wait_end_seq } = position;
+function describePosition({ pe, thread, call, wait, wait_end_seq }, seq) {
     const words =
         wait && (wait_end_seq ?? Infinity) > seq ? (WAIT_WORDS[wait] ?? `waits for a ${wait}`) : "";
-    return [call ? `in ${call}` : "", words].filter(Boolean).join(", ");
-}
-
-/** @param {string} words */
-function makePartRow(words) {
-    const cell = make("th", "", words);
-    cell.setAttribute("colspan", "2");
-    return make("tr", "part", cell);
+    const doing = [call ? `in ${call}` : "", words].filter(Boolean).join(", ");
+    return hasThreads(pe) ? `T${thread} ${doing}` : doing;
 }
 
 /**
  * @param {number} pe
- * @param {import("./run.js").Moment} moment
+ * @param {Step} step
  */
-function makeCard(pe, moment) {
-    const acting = pe === moment.step.pe;
-    const activity = moment.step.topic === "phase" ? "" : describeActivity(pe, moment.until);
-    const memory = makeMemoryRows(pe, moment);
-    const card = make(
-        "div",
-        acting ? "pe acting" : "pe",
-        make("h3", "", makeBadge(`PE ${pe}`, acting), make("small", "", activity)),
-        make(
-            "table",
-            "",
-            makePartRow("mkeys_cache"),
-            ...makeCacheRows(pe, moment),
-            ...(memory.length ? [makePartRow("memory"), ...memory] : []),
-        ),
-    );
+function describeActivity(pe, step) {
+    if (hasCrashed(pe, step.seq)) return "has crashed";
+    const open = positionsOf(pe, step.seq).filter((position) => isOpen(position, step.seq));
+    /** @param {import("./run.js").Position} position */
+    const acts = (position) => Number(position.thread === step.thread);
+    const shown = open.length > MAX_THREADS ? open.sort((a, b) => acts(b) - acts(a)) : open;
+    const lines = shown.slice(0, MAX_THREADS).map((at) => describePosition(at, step.seq));
+    if (open.length > MAX_THREADS) lines.push(`and ${open.length - MAX_THREADS} more threads`);
+    return lines.join("\n");
+}
+
+/**
+ * @param {number} pe
+ * @param {Step} step
+ * @param {number | null} followed
+ */
+function makeCard(pe, step, followed) {
+    const acting = pe === step.pe;
+    const activity = make("span", "activity", describeActivity(pe, step));
+    const card = make("div", "pe", make("h3", "", makeBadge(`PE ${pe}`, acting), activity));
+    const memory = makeMemoryRows(pe, step);
+    if (showsCaches) card.append(make("h4", "", "mkeys_cache"), ...makeCacheRows(pe, step));
+    if (showsCaches && memory.length) card.append(make("h4", "", "memory"));
+    card.append(...memory);
+    card.classList.toggle("acting", acting);
+    card.classList.toggle("followed", pe === followed);
+    card.classList.toggle("crashed", hasCrashed(pe, step.seq));
     card.dataset.pe = String(pe);
     return card;
 }
 
-/** @param {import("./run.js").Moment} moment */
-export function showPes(moment) {
-    const { pe, peer } = moment.step;
+/**
+ * @param {Step} step
+ * @param {number | null} followed
+ */
+export function showPes(step, followed) {
     const isCrowded = run.pes.length > MAX_CARDS;
-    const concerned = [...new Set([pe, peer])]
+    const concerned = [...new Set([step.pe, step.peer, followed ?? -1])]
         .filter((number) => number >= 0)
         .sort((a, b) => a - b);
     const all = run.pes.slice(0, MAX_CARDS).map((row) => row.pe);
     const shown = isCrowded && concerned.length ? concerned : all;
     const panel = byId("pes");
-    panel.replaceChildren(...shown.map((number) => makeCard(number, moment)));
+    panel.replaceChildren(...shown.map((number) => makeCard(number, step, followed)));
     byId("pes-shown").textContent = isCrowded ? `${shown.length} of ${run.pes.length} PEs` : "";
-    const focus = panel.querySelector(".pe:has(.changed)") ?? panel.querySelector(".pe.acting");
-    if (focus) keepInSight(panel, focus.getBoundingClientRect(), 0, 0.5);
+    byId("pes-title").textContent = showsCaches ? "Keys and memory" : "Memory";
+    byId("keys-button").setAttribute("aria-pressed", String(showsCaches));
+
+    const places = [".changed", ".object:has(.changed)", ".acting h3", ".pe.acting"]
+        .flatMap((selector) => [...panel.querySelectorAll(selector)])
+        .map((element) => element.getBoundingClientRect());
+    keepInSight(panel, places, { slack: 0 });
+}
+
+/** @param {() => void} redraw */
+export function onKeysChoice(redraw) {
+    byId("keys-button").hidden = run.hasKeyTraffic;
+    byId("keys-button").addEventListener("click", () => {
+        showsCaches = !showsCaches;
+        redraw();
+    });
 }

@@ -2,30 +2,36 @@
 #include "viz/player/player.h"
 
 #include "model/arithmetic.h"
+#include "traces/imported.h"
 #include "traces/support/embedded.h"
 #include "traces/support/quote.h"
+#include "viz/canvas/dot.h"
 #include "viz/names.h"
-#include "viz/player/picture.h"
+#include "viz/player/overview.h"
 #include "viz/player/tables.h"
 #include "viz/states.h"
-#include "viz/timeline/timeline.h"
+#include "viz/timeline/parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_ROWS = 15000, /* of each table: about that many messages */
+    MAX_ROWS = 20000,           /* of each table: about that many messages */
+    MAX_EVENTS = 16 * MAX_ROWS, /* more than the rows of all tables make */
     /* The page holds one part of the timeline at a time, so that a long run stays quick. */
     EVENTS_PER_PART = 400
 };
 
 /* Each module comes after those that it imports. */
 static const char *const modules[] = {
-    "viz/player/dom.js",    "viz/player/run.js",       "viz/player/timeline.js",
-    "viz/player/source.js", "viz/player/caches.js",    "viz/player/types.js",
-    "viz/player/memory.js", "viz/player/pes.js",       "viz/player/states.js",
-    "viz/player/bytes.js",  "viz/player/narration.js", "viz/player/main.js"};
+    "viz/player/dom.js",      "viz/player/unpack.js",   "viz/player/run.js",
+    "viz/player/threads.js",  "viz/player/sketch.js",   "viz/player/timeline.js",
+    "viz/player/syntax.js",   "viz/player/source.js",   "viz/player/caches.js",
+    "viz/player/types.js",    "viz/player/memory.js",   "viz/player/pes.js",
+    "viz/player/states.js",   "viz/player/bytes.js",    "viz/player/narration.js",
+    "viz/player/overview.js", "viz/player/playhead.js", "viz/player/layout.js",
+    "viz/player/find.js",     "viz/player/main.js"};
 
 /* The modules become one, which so needs no imports. Each import is one line. */
 static void add_script(struct text *html)
@@ -41,64 +47,102 @@ static void add_script(struct text *html)
     }
 }
 
-static void add_timeline_part(struct text *html, const struct timeline *timeline, int64_t from_seq,
-                              struct problem *problem)
+struct packed_parts {
+    struct text *json;
+    struct packer *packer;
+};
+
+static void add_timeline_part(void *context, const struct timeline *part, int64_t from_seq)
 {
-    struct text dot = {0};
+    const struct packed_parts *parts = context;
+    struct text lines = {0};
     timeline_anchors anchors = {0};
-    timeline_draw(timeline, &dot, &anchors);
-    text_format(html,
-                "<script type=\"application/json\" data-from-seq=\"%" PRId64 "\">{\"anchors\":[",
-                from_seq);
+    timeline_draw(part, &lines, &anchors);
     for (size_t i = 0; i < anchors.count; i++)
-        text_format(html, "%s[%" PRId64 ",%.0f]", i ? "," : "", anchors.items[i].seq,
-                    anchors.items[i].y);
-    text_add(html, "],\"picture\":");
-    player_add_picture(html, &dot, problem);
-    text_add(html, "}</script>\n");
+        text_format(&lines, "[\"anchor\",%" PRId64 ",%d]\n", anchors.items[i].seq,
+                    (int)anchors.items[i].y);
+    text_format(parts->json, "%s{\"seq\":%" PRId64 ",\"sketch\":", from_seq ? ",\n" : "", from_seq);
+    packer_add(parts->packer, parts->json, &lines);
+    text_add(parts->json, "}");
     free(anchors.items);
-    text_free(&dot);
+    text_free(&lines);
 }
 
-static void add_timeline(struct text *html, const struct narration *narration,
+static void add_timeline(struct packed_parts parts, const struct narration *narration,
                          struct view_options options)
 {
-    struct trace *trace = narration->chronicle.trace;
+    const struct chronicle *chronicle = &narration->chronicle;
     options.bare = true;
-    options.max_events = EVENTS_PER_PART;
+    options.max_events = MAX_EVENTS;
     options.from_seq = 0;
-    for (bool more = true; more;) {
-        struct timeline *timeline = timeline_load(trace, &options);
-        if (!timeline)
-            return;
-        int64_t next_seq = timeline_next_seq(timeline);
-        add_timeline_part(html, timeline, options.from_seq, trace->problem);
-        more = next_seq > options.from_seq && next_seq <= narration->chronicle.last_seq;
-        options.from_seq = next_seq;
-        timeline_free(timeline);
+    /* It ends where the sentences do. */
+    bool is_cut = chronicle->last_seq != INT64_MAX && !trace_is_imported(chronicle->trace);
+    for (size_t i = 0; is_cut && i < narration->steps.count; i++) {
+        if (narration->steps.items[i].seq <= chronicle->last_seq) {
+            options.to_ns = narration->steps.items[i].time_ns;
+            options.has_to = true;
+        }
     }
+    struct timeline *timeline = timeline_load(chronicle->trace, &options);
+    if (timeline)
+        timeline_visit_parts(timeline, EVENTS_PER_PART, add_timeline_part, &parts);
+    timeline_free(timeline);
 }
 
-static void add_state_diagrams(struct text *html, struct trace *trace)
+/* Whether keys come or go in the part of the run that is told. A context only binds one again. */
+static bool has_key_traffic(const struct selection *selection)
 {
-    ARRAY(char *) machines = {0};
-    struct rows rows =
-        TRACE_SELECT(trace, "SELECT machine FROM rules GROUP BY machine ORDER BY min(id) LIMIT 16");
-    while (rows_next(&rows))
-        *ARRAY_PUSH(machines) = alloc_string(rows_text(&rows, 0));
-    for (size_t i = 0; i < machines.count; i++) {
-        struct text dot = {0};
-        struct view_options options = {.machine = machines.items[i], .bare = true};
-        states_draw(trace, &options, &dot);
-        text_add(html, "<script type=\"application/json\" data-machine=\"");
-        quote_xml(html, machines.items[i]);
-        text_add(html, "\">");
-        player_add_picture(html, &dot, trace->problem);
-        text_add(html, "</script>\n");
-        text_free(&dot);
-        free(machines.items[i]);
+    return TRACE_INTEGER(
+               selection->trace,
+               "SELECT 1 FROM keys WHERE event != 'bind' AND NOT EXISTS (SELECT 1 FROM ops"
+               " WHERE ops.id = op AND (kind = 'init' AND ?1 OR kind = 'finalize' AND ?2))",
+               selection->folds_start, selection->folds_end) == 1;
+}
+
+/* All machines are in one picture, which is the page's only need for Graphviz. */
+static void add_state_diagram(struct text *json, struct trace *trace)
+{
+    struct text dot = {0}, svg = {0};
+    states_draw(trace, &(struct view_options){.bare = true}, &dot);
+    if (trace->problem->status == STATUS_OK)
+        dot_render(&dot, PICTURE_SVG, &svg, trace->problem);
+    quote_json(json, strstr(text_string(&svg), "<svg"));
+    text_free(&dot);
+    text_free(&svg);
+}
+
+static void add_facts(struct text *json, const struct narration *narration)
+{
+    struct trace *trace = narration->chronicle.trace;
+    struct text words = {0};
+    name_settings(&words, trace);
+    text_add(json, "\"settings\":");
+    quote_json(json, text_string(&words));
+    text_free(&words);
+    text_format(json, ",\"has_times\":%s,\"cut_seq\":%" PRId64 ",\n",
+                trace_is_imported(trace) ? "false" : "true",
+                narration->chronicle.last_seq == INT64_MAX ? 0 : narration->chronicle.last_seq);
+}
+
+static void add_run(struct text *json, const struct narration *narration,
+                    const struct view_options *options)
+{
+    const struct selection *selection = &narration->scope.selection;
+    struct packer packer = {0};
+    text_add(json, "{");
+    add_facts(json, narration);
+    player_add_tables(json, &packer, narration);
+    text_add(json, "\"timeline\":[");
+    add_timeline((struct packed_parts){json, &packer}, narration, *options);
+    text_add(json, "],\n\"overview\":");
+    player_add_overview(json, selection);
+    if (has_key_traffic(selection)) {
+        text_add(json, ",\n\"diagram\":");
+        add_state_diagram(json, selection->trace);
     }
-    free(machines.items);
+    text_add(json, ",\n\"packing\":");
+    packer_finish(&packer, json);
+    text_add(json, "}");
 }
 
 static void fill_slot(struct text *html, const char *slot, const struct narration *narration,
@@ -113,11 +157,9 @@ static void fill_slot(struct text *html, const char *slot, const struct narratio
     } else if (strcmp(slot, "style") == 0) {
         text_add(html, embedded_find("viz/player/player.css")->text);
         text_add(html, embedded_find("viz/player/panels.css")->text);
-    } else if (strcmp(slot, "tables") == 0) {
-        player_add_tables(html, narration);
-    } else if (strcmp(slot, "pictures") == 0) {
-        add_timeline(html, narration, *options);
-        add_state_diagrams(html, trace);
+        text_add(html, embedded_find("viz/player/narrow.css")->text);
+    } else if (strcmp(slot, "run") == 0) {
+        add_run(html, narration, options);
     } else {
         add_script(html);
     }

@@ -4,7 +4,7 @@
 
 #include "viz/view.h"
 
-/* Appends the whole page. It runs Graphviz for the timeline and the state diagrams. */
+/* Appends the whole page. It runs Graphviz once, for the states, if the run has key traffic. */
 void player_write(struct trace *trace, const struct view_options *options, struct text *html);
 
 #endif

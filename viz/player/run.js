@@ -1,39 +1,34 @@
 // The run, as viz/player/tables.c wrote it. Every list with a `seq` is in the order of events, so
 // the state at any step is found by searching, and going back costs no more than going on.
-import { byId } from "./dom.js";
+import { pageData, unpack } from "./unpack.js";
 
 /**
- * @typedef {{seq: number, time_ns: number, topic: string, pe: number, peer: number, file: number,
- *     line: number, row: string, text: string}} Step `row` is its class in the timeline
+ * @typedef {{index: number, seq: number, time_ns: number, topic: string, pe: number,
+ *     thread: number, peer: number, file: number, line: number, row: string, text: string}} Step
+ *     It shows the run as it was just after the event `seq`. `row` names it in the timeline.
  * @typedef {{seq: number, pe: number, peer: number, segment: number, transport: number | null,
  *     event: string, base: number, bytes: number, kind: string}} KeyEvent
- * @typedef {{seq: number, pe: number, segment: number, offset: number, bytes: number,
- *     value: string, data: string}} Store
+ * @typedef {{seq: number, time_ns: number, pe: number, segment: number, offset: number,
+ *     bytes: number, value: string, data: string}} Store
  * @typedef {{seq: number, pe: number, machine: string, from_state: string, event: string,
  *     to_state: string, peer: number | null, segment: number | null}} Transition
- * @typedef {{seq: number, end_seq: number | null, pe: number, thread: number, file: number | null,
- *     line: number | null, call: string | null, wait: string | null,
- *     wait_end_seq: number | null}} Position
+ * @typedef {{seq: number, end_seq: number | null, pe: number, thread: number | null,
+ *     file: number | null, line: number | null, call: string | null, wait: string | null,
+ *     wait_end_seq: number | null, subject: string | null}} Position
  * @typedef {{name: string, segment: number, offset: number, bytes: number, created_ns: number,
  *     freed_ns: number | null, is_private: number, type: number | null}} NamedObject
  * @typedef {{id: number, machine: string, from_state: string, event: string, action: string,
  *     to_state: string}} Rule
  * @typedef {{message: number, offset: number, bytes: number, name: string, value: string | null,
  *     meaning: string}} Field
- *
- * A step shows the run as it was after the event `until`, and marks what changed from `since` on.
- * @typedef {{step: Step, since: number, until: number}} Moment
  */
-
-const tables = JSON.parse(byId("tables").textContent ?? "");
 
 /**
  * @param {string} name
  * @returns {any[]}
  */
 function table(name) {
-    /** @type {[string[], ...unknown[][]]} */
-    const [columns, ...rows] = tables[name];
+    const [columns, ...rows] = unpack(pageData[name]);
     return rows.map((row) => {
         /** @type {Record<string, unknown>} */
         const record = {};
@@ -59,18 +54,28 @@ export function group(rows, keyOf) {
 }
 
 /**
+ * How many of the rows pass a test, if those that do come first.
+ * @template T
+ * @param {T[]} rows
+ * @param {(row: T) => boolean} passes
+ */
+export function countWhile(rows, passes) {
+    let low = 0;
+    for (let high = rows.length; low < high;) {
+        const middle = (low + high) >>> 1;
+        if (passes(rows[middle])) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+/**
  * How many of the rows have happened by an event.
  * @param {{seq: number}[]} rows
  * @param {number} seq
  */
 export function countUntil(rows, seq) {
-    let low = 0;
-    for (let high = rows.length; low < high;) {
-        const middle = (low + high) >>> 1;
-        if (rows[middle].seq <= seq) low = middle + 1;
-        else high = middle;
-    }
-    return low;
+    return countWhile(rows, (row) => row.seq <= seq);
 }
 
 /**
@@ -85,13 +90,20 @@ export function latest(rows, seq) {
 
 export const run = {
     /** @type {string} */
-    settings: tables.settings,
+    settings: pageData.settings,
+    /** @type {number} the last event that there was room for, or 0 if all fit */
+    cutSeq: pageData.cut_seq,
+    hasKeyTraffic: "diagram" in pageData,
     /** @type {boolean} */
-    isCut: tables.is_cut,
-    /** @type {boolean} */
-    hasTimes: tables.has_times,
+    hasTimes: pageData.has_times,
     /** @type {Step[]} */
-    steps: table("steps"),
+    steps: table("steps").map((step, index) =>
+        Object.assign(step, { index, file: Math.max(0, step.file) }),
+    ),
+    /** @type {Position[]} */
+    positions: table("positions"),
+    /** @type {Map<number, {seq: number}[]>} */
+    crashesOf: group(table("crashes"), (crash) => crash.pe),
     /** @type {{pe: number, node: number}[]} */
     pes: table("pes"),
     /** @type {{id: number, path: string, text: string | null}[]} */
@@ -120,28 +132,13 @@ export const run = {
     storesOf: group(table("stores"), (store) => store.pe),
 };
 
-/** @type {Map<number, Position[][]>} each PE's positions, thread by thread */
-const threadsOf = new Map();
-for (const [pe, positions] of group(table("positions"), (position) => position.pe))
-    threadsOf.set(pe, [...group(positions, (position) => position.thread).values()]);
+/** In a page that is cut short, only findings come after this step. */
+export const lastStepInFull = latest(run.steps, run.cutSeq || Infinity) ?? run.steps[0];
 
-/**
- * @param {Position} position
- * @param {number} seq
- */
-export function isOpen(position, seq) {
-    return position.end_seq === null || position.end_seq > seq;
-}
-
-/**
- * Where each live thread of a PE is.
- * @param {number} pe
- * @param {number} seq
- */
-export function positionsOf(pe, seq) {
-    const all = (threadsOf.get(pe) ?? []).flatMap((positions) => latest(positions, seq) ?? []);
-    const main = all.find((position) => position.thread === 0);
-    return all.filter((position) => !main || position.seq >= main.seq || isOpen(position, seq));
+/** @param {number} file */
+export function fileNameOf(file) {
+    const path = run.sources.find((source) => source.id === file)?.path ?? "";
+    return path.slice(path.lastIndexOf("/") + 1);
 }
 
 /**
@@ -150,14 +147,4 @@ export function positionsOf(pe, seq) {
  */
 export function segmentOf(pe, number) {
     return run.segmentsOf.get(pe)?.find((segment) => segment.segment === number);
-}
-
-/**
- * @param {number} index
- * @returns {Moment}
- */
-export function momentAt(index) {
-    const step = run.steps[index];
-    const next = run.steps[index + 1];
-    return { step, since: step.seq, until: next ? next.seq - 1 : step.seq };
 }

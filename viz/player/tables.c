@@ -1,9 +1,7 @@
 #include "viz/player/tables.h"
 
 #include "model/arithmetic.h"
-#include "traces/imported.h"
 #include "traces/support/quote.h"
-#include "viz/names.h"
 
 #include <inttypes.h>
 
@@ -24,7 +22,8 @@
     "(SELECT " FOLDED_SEQ " AS at, * FROM keys WHERE seq <= ?1 AND event IN ('register'," \
     " 'publish', 'unpack', 'computed', 'attach', 'free', 'deregister'))"
 #define IS_BULK "(at IN (0, " LAST_SEQ ") AND peer >= " LISTED_PEERS " AND peer != pe)"
-#define STORE_FIELDS "pe, segment, offset, bytes, CAST(value AS TEXT) AS value, hex(data) AS data"
+#define STORE_FIELDS \
+    "time_ns, pe, segment, offset, bytes, CAST(value AS TEXT) AS value, hex(data) AS data"
 #define TRANSITION_FIELDS "pe, machine, from_state, event, to_state, peer, segment"
 
 static const struct {
@@ -42,6 +41,8 @@ static const struct {
     {"types", "SELECT id, kind, bytes, element FROM types"},
     {"members", "SELECT struct, name, offset, type FROM type_members ORDER BY struct, position"},
     {"rules", "SELECT id, machine, from_state, event, action, to_state FROM rules ORDER BY id"},
+    {"crashes", "SELECT pe, seq FROM faults WHERE kind = 'crash'"
+                " UNION ALL SELECT pe, seq FROM findings WHERE kind = 'crash'"},
     {"keys", "SELECT at AS seq, pe, peer, segment, transport, event, base, bytes, kind"
              " FROM " SHOWN_KEYS " WHERE NOT " IS_BULK " ORDER BY at, id"},
     {"unlisted", "SELECT pe, count(*) AS count FROM " SHOWN_KEYS " WHERE " IS_BULK
@@ -54,15 +55,18 @@ static const struct {
      " SELECT at AS seq, max(id) AS id, " TRANSITION_FIELDS " FROM folded"
      " GROUP BY iif(at = 0 OR time_ns < ?4, 0, id), pe, machine ORDER BY 1, 2"},
     {"positions",
-     "SELECT seq, end_seq, pe, thread, file, line, kind AS call, NULL AS wait, NULL AS wait_end_seq"
-     " FROM window_ops WHERE seq <= ?1"
+     "SELECT seq, end_seq, pe, thread, file, line, kind AS call, NULL AS wait, NULL AS "
+     "wait_end_seq,"
+     " symbol AS subject FROM window_ops WHERE seq <= ?1 AND NOT (kind = 'init' AND ?2)"
      " UNION ALL SELECT w.seq, iif(op IS NULL, w.end_seq, ops.end_seq), w.pe, w.thread,"
-     " w.file, w.line, kind, reason, w.end_seq"
+     " w.file, w.line, kind, reason, w.end_seq, NULL"
      " FROM window_waits AS w LEFT JOIN ops ON ops.id = op WHERE w.seq <= ?1"
-     " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL, NULL FROM"
-     " (SELECT seq, pe, 0 AS thread, file, line FROM window_stores WHERE op IS NULL AND line > 0"
-     " UNION ALL SELECT seq, pe, thread, file, line FROM window_notes"
-     " UNION ALL SELECT seq, pe, thread, file, line FROM window_output)"
+     " AND NOT (kind IS 'init' AND ?2)"
+     " UNION ALL SELECT seq, seq, pe, thread, file, line, NULL, NULL, NULL, subject FROM"
+     " (SELECT seq, pe, NULL AS thread, file, line, 'store' AS subject FROM window_stores"
+     " WHERE op IS NULL AND line > 0"
+     " UNION ALL SELECT seq, pe, thread, file, line, 'note' FROM window_notes"
+     " UNION ALL SELECT seq, pe, thread, file, line, 'output' FROM window_output)"
      " WHERE seq <= ?1 ORDER BY 1"},
     {"messages", "SELECT id, kind, src, dst, hex(payload) AS payload FROM window_messages"
                  " WHERE seq <= ?1 AND payload IS NOT NULL"},
@@ -89,47 +93,57 @@ static void add_value(struct text *json, const struct rows *rows, int column)
         add_printable(json, rows_text(rows, column));
 }
 
-/* A table is an array of rows, of which the first names the columns. */
-static void add_table(struct text *json, struct rows rows)
+/* A table has a line for each row, of which the first names the columns. */
+static void add_table(struct text *lines, struct rows rows)
 {
     int count = sqlite3_column_count(rows.statement);
-    text_add(json, "[[");
+    text_add(lines, "[");
     for (int i = 0; i < count; i++)
-        text_format(json, "%s\"%s\"", i ? "," : "", sqlite3_column_name(rows.statement, i));
+        text_format(lines, "%s\"%s\"", i ? "," : "", sqlite3_column_name(rows.statement, i));
     while (rows_next(&rows)) {
-        text_add(json, "],\n[");
+        text_add(lines, "]\n[");
         for (int i = 0; i < count; i++) {
-            text_add(json, i ? "," : "");
-            add_value(json, &rows, i);
+            text_add(lines, i ? "," : "");
+            add_value(lines, &rows, i);
         }
     }
-    text_add(json, "]]");
+    text_add(lines, "]\n");
 }
 
-static void add_steps(struct text *json, const struct narration *narration)
+static void add_steps(struct text *lines, const struct narration *narration)
 {
-    text_add(json, "[[\"seq\",\"time_ns\",\"topic\",\"pe\",\"peer\",\"file\",\"line\",\"row\","
-                   "\"text\"]");
+    text_add(lines, "[\"seq\",\"time_ns\",\"topic\",\"pe\",\"thread\",\"peer\",\"file\",\"line\","
+                    "\"row\",\"text\"]\n");
     for (size_t i = 0; i < narration->steps.count; i++) {
         const struct told_step *step = &narration->steps.items[i];
         if (step->seq == INT64_MAX)
-            text_add(json, ",\n[" LAST_SEQ);
+            text_add(lines, "[" LAST_SEQ);
         else
-            text_format(json, ",\n[%" PRId64, step->seq);
-        text_format(json, ",%" PRId64 ",\"%s\",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",",
-                    step->time_ns, step_topic_names[step->topic], step->pe, step->peer, step->file,
-                    step->line);
+            text_format(lines, "[%" PRId64, step->seq);
+        text_format(lines,
+                    ",%" PRId64 ",\"%s\",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64
+                    ",",
+                    step->time_ns, step_topic_names[step->topic], step->pe, step->thread,
+                    step->peer, step->file, step->line);
         if (step->noun)
-            text_format(json, "\"%s-%" PRId64 "\",", step->noun, step->id);
+            text_format(lines, "\"%s-%" PRId64 "\",", step->noun, step->id);
         else
-            text_add(json, "\"\",");
-        quote_json(json, step->text);
-        text_add(json, "]");
+            text_add(lines, "\"\",");
+        quote_json(lines, step->text);
+        text_add(lines, "]\n");
     }
-    text_add(json, "]");
 }
 
-void player_add_tables(struct text *json, const struct narration *narration)
+static void pack_table(struct text *json, struct packer *packer, const char *name,
+                       struct text *lines)
+{
+    text_format(json, "\"%s\":", name);
+    packer_add(packer, json, lines);
+    text_add(json, ",\n");
+    text_free(lines);
+}
+
+void player_add_tables(struct text *json, struct packer *packer, const struct narration *narration)
 {
     const struct selection *selection = &narration->scope.selection;
     struct trace *trace = selection->trace;
@@ -140,19 +154,12 @@ void player_add_tables(struct text *json, const struct narration *narration)
     if (last_seq > narration->chronicle.last_seq)
         last_seq = narration->chronicle.last_seq;
 
-    struct text words = {0};
-    name_settings(&words, trace);
-    text_add(json, "{\"settings\":");
-    quote_json(json, text_string(&words));
-    text_free(&words);
-    text_format(json, ",\"has_times\":%s", trace_is_imported(trace) ? "false" : "true");
-    text_format(json, ",\"is_cut\":%s,\n\"steps\":",
-                narration->chronicle.last_seq == INT64_MAX ? "false" : "true");
-    add_steps(json, narration);
+    struct text lines = {0};
+    add_steps(&lines, narration);
+    pack_table(json, packer, "steps", &lines);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        text_format(json, ",\n\"%s\":", tables[i].name);
-        add_table(json, TRACE_SELECT(trace, tables[i].sql, last_seq, selection->folds_start,
-                                     selection->folds_end, selection->window.from_ns));
+        add_table(&lines, TRACE_SELECT(trace, tables[i].sql, last_seq, selection->folds_start,
+                                       selection->folds_end, selection->window.from_ns));
+        pack_table(json, packer, tables[i].name, &lines);
     }
-    text_add(json, "}");
 }

@@ -3,8 +3,9 @@
 #define VIZ_PLAYER_TABLES_H
 
 #include "viz/narration/narration.h"
+#include "viz/player/packer.h"
 
-/* Appends one object, which is safe inside a script element. */
-void player_add_tables(struct text *json, const struct narration *narration);
+/* Appends "name": [packed rows] for each table, each followed by a comma. */
+void player_add_tables(struct text *json, struct packer *packer, const struct narration *narration);
 
 #endif

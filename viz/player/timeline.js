@@ -1,149 +1,214 @@
-// The Graphviz timeline, veiled below the current moment. It comes in parts, of which the page holds
-// one at a time.
-import { byId, keepInSight, makeShape, parsePicture } from "./dom.js";
-import { countUntil, latest, run } from "./run.js";
+// The timeline. What has happened is in full colour, over a faint copy of all. It comes in parts, of
+// which the page holds one at a time.
+import { byId, keepInSight, legibleScale, make, makeShape } from "./dom.js";
+import { countUntil, group, latest, run } from "./run.js";
+import { LABEL_POINTS, paintMark, readSketch } from "./sketch.js";
+import { pageData, unpack } from "./unpack.js";
 
-const ROW_CLASS = /^[a-z]+-\d+$/;
-/** The boxes that name the PEs lie within this many points of the top. */
-const HEADING_HEIGHT = 48;
+/** @typedef {import("./sketch.js").Mark} Mark */
 
-/** A picture gets the wide layout if the page has less than this many rem for each of its points. */
-const LEAST_REM_PER_POINT = 0.112;
+/** In points, from viz/timeline/layout.h: the times lie between these two, and the rest beyond. */
+const AXIS_LEFT = 22;
+const AXIS_RIGHT = 116;
+const HALF_ROW = 10;
 
-const timelineParts = [...document.querySelectorAll("script[data-from-seq]")].map((script) => ({
-    seq: Number(script.getAttribute("data-from-seq")),
-    script,
-}));
+/** @type {{seq: number, sketch: number[]}[]} */
+export const timelineParts = pageData.timeline;
 
-/** @param {Element} shape */
-function rowOfShape(shape) {
-    return [...shape.classList].find((name) => ROW_CLASS.test(name));
+/** @param {number} seq */
+export function partOfEvent(seq) {
+    return Math.max(0, countUntil(timelineParts, seq) - 1);
 }
 
 /**
- * A copy of the PEs' names that stays in sight.
- * @param {SVGSVGElement} picture
- * @param {SVGGElement} graph
+ * A piece of the picture. The names of the PEs and the times are pieces that stay in sight.
+ * @param {string} className
+ * @param {number[]} edges left, top, right and bottom
+ * @param {SVGElement[]} shapes
  */
-function makeHeading(picture, graph) {
-    const { width } = picture.viewBox.baseVal;
-    const heading = makeShape("svg", {
-        class: "heading",
-        viewBox: `0 0 ${width} ${HEADING_HEIGHT}`,
+function makePiece(className, [left, top, right, bottom], shapes) {
+    const [width, height] = [right - left, bottom - top];
+    const piece = makeShape("svg", {
+        class: className,
+        viewBox: `${left} ${top} ${width} ${height}`,
     });
-    const copies = heading.appendChild(graph.cloneNode(false));
-    const frame = picture.getBoundingClientRect();
-    const bottom = frame.top + (HEADING_HEIGHT * frame.width) / width;
-    for (const shape of graph.querySelectorAll(":scope > g:not([class*='-'])"))
-        if (shape.getBoundingClientRect().bottom <= bottom)
-            copies.appendChild(shape.cloneNode(true));
-    return heading;
+    piece.style.width = `calc(${width} * var(--point))`;
+    piece.style.height = `calc(${height} * var(--point))`;
+    piece.append(...shapes);
+    return piece;
 }
 
 /**
- * Makes the arrows of key messages easy to hit.
- * @param {SVGGElement} graph
+ * @param {string} className
+ * @param {SVGElement[]} shapes
  */
-function addGrips(graph) {
-    const keyMessages = new Set(run.messages.map((message) => `message-${message.id}`));
-    for (const path of graph.querySelectorAll(".edge path")) {
-        const row = rowOfShape(path.closest(".edge") ?? path);
-        if (row && keyMessages.has(row))
-            path.after(makeShape("path", { class: "grip", d: path.getAttribute("d") ?? "" }));
-    }
+function makeLayer(className, shapes) {
+    const layer = makeShape("g", { class: className });
+    layer.append(...shapes);
+    return layer;
 }
 
 /**
- * Where the events end, in the picture's units. The legend below them is never veiled.
- * @param {SVGSVGElement} picture
+ * A wide, unseen copy of an arrow, which is easier to hit.
+ * @param {Mark} mark
  */
-function endOfEvents(picture) {
-    const frame = picture.getBoundingClientRect();
-    let bottom = frame.top;
-    for (const shape of picture.querySelectorAll("g[class*='-']"))
-        bottom = Math.max(bottom, shape.getBoundingClientRect().bottom);
-    return ((bottom - frame.top) * picture.viewBox.baseVal.width) / (frame.width || 1) + 2;
+function makeGrip(mark) {
+    const grip = paintMark(mark);
+    grip.classList.add("grip");
+    return grip;
 }
 
 /** @param {number} index */
 function loadPart(index) {
-    /** @type {{picture: Parameters<typeof parsePicture>[0], anchors: [number, number][]}} */
-    const part = JSON.parse(timelineParts[index].script.textContent ?? "");
-    const picture = parsePicture(part.picture);
-    const graph = /** @type {SVGGElement} */ (picture.querySelector("g"));
-    const { width } = picture.viewBox.baseVal;
-    addGrips(graph);
-    const veil = makeShape("rect", { class: "veil", width });
-    const cursor = makeShape("line", { class: "cursor", x2: width });
-    const spotlight = makeShape("g", {
-        class: "spotlight",
-        transform: graph.getAttribute("transform") ?? "",
-    });
-    picture.append(veil, cursor, spotlight);
+    const { marks, anchors } = readSketch(unpack(timelineParts[index].sketch));
+    const layers = group(marks, (mark) => mark.layer);
+    /** @param {string} layer */
+    const marksOf = (layer) => layers.get(layer) ?? [];
+    /** @param {string[]} names */
+    const bottomOf = (...names) => Math.max(0, ...names.flatMap(marksOf).map((m) => m.bottom)) + 2;
+    const right = Math.max(...marks.map((mark) => mark.right)) + 2;
+    const [top, bottom] = [bottomOf("heading"), bottomOf("ground", "axis", "events")];
 
-    // It fills the panel, unless its type would be too small or too large.
-    const size = `clamp(${width / 27}em, 100%, ${width / 15}em)`;
-    picture.style.width = size;
-    byId("timeline").replaceChildren(picture);
-    const heading = makeHeading(picture, graph);
-    heading.style.width = size;
-    picture.style.marginTop = `calc(${-HEADING_HEIGHT / width} * ${size})`;
-    picture.before(heading);
+    const events = marksOf("events").map((mark) => ({ mark, shape: paintMark(mark) }));
+    const clip = makeShape("rect", { width: right });
+    const past = makeShape("clipPath", { id: "past" });
+    past.append(clip);
+    const cursor = makeShape("line", { class: "cursor", x2: right });
+    const glow = makeLayer("glow", []);
+    const arrows = marksOf("events").filter((mark) => mark.kind === "curve");
+    const body = [
+        past,
+        ...marksOf("ground").map(paintMark),
+        ...arrows.map(makeGrip),
+        makeLayer("ghost", marksOf("events").map(paintMark)),
+        cursor,
+        glow,
+        makeLayer(
+            "live",
+            events.map((event) => event.shape),
+        ),
+    ];
+    /** @type {(layer: string, edges: number[]) => SVGElement} */
+    const pieceOf = (layer, edges) => makePiece(layer, edges, marksOf(layer).map(paintMark));
+    const heading = pieceOf("heading", [AXIS_RIGHT, 8, right, top]);
+    const axis = pieceOf("axis", [AXIS_LEFT, top, AXIS_RIGHT, bottom]);
+    const picture = makePiece("events", [AXIS_RIGHT, top, right, bottom], body);
+    const legend = pieceOf("legend", [AXIS_LEFT, bottom, right, bottomOf("legend") + HALF_ROW]);
+    const sheet = make("div", "sheet", make("div", "corner"), heading, axis, picture, legend);
+    byId("timeline").replaceChildren(sheet);
 
-    // Within one instant the PEs take turns, but the veil should only ever move down.
+    // Within one instant the PEs take turns, but the cursor should only ever move down.
     let lowest = 0;
-    const anchors = part.anchors.map(([seq, y]) => ({ seq, y: (lowest = Math.max(lowest, y)) }));
-    return { index, graph, veil, cursor, spotlight, anchors, width, end: endOfEvents(picture) };
+    const stops = anchors.map((at) => ({ ...at, lowest: (lowest = Math.max(lowest, at.y)) }));
+    const width = right - AXIS_LEFT;
+    return { index, events, stops, clip, cursor, glow, heading, axis, picture, top, width };
 }
 
-/** @type {ReturnType<typeof loadPart> | undefined} */
+/** @typedef {ReturnType<typeof loadPart>} ShownPart */
+
+/** @type {ShownPart | undefined} */
 let shownPart;
+/** Parts differ in width, and the type should not jump in size between them. */
 let widestPart = 1;
 
-/** @param {Element} spotlight */
-function keepInSightSideways(spotlight) {
-    const panel = byId("timeline");
-    const frame = panel.getBoundingClientRect();
-    const place = spotlight.getBoundingClientRect();
-    if (place.width > 0 && (place.left < frame.left || place.right > frame.right))
-        panel.scrollLeft += (place.left + place.right - frame.left - frame.right) / 2;
+/**
+ * Shows what has happened by a step, and lights up its row. The glow lies under the shapes, which
+ * so keep their colours.
+ * @param {ShownPart} part
+ * @param {import("./run.js").Step} step
+ * @param {number} y of the cursor
+ */
+function reveal({ events, glow }, step, y) {
+    const lit = [];
+    let lastLabelled = "";
+    for (const event of events) {
+        const { mark, shape } = event;
+        const isLit = mark.row === step.row && mark.first <= step.seq;
+        // A call that has only begun must not give away how it ends.
+        const isWhole = mark.last <= step.seq || (isLit && step.topic !== "call");
+        const isLabel = mark.kind === "label";
+        // The lines of a label come together.
+        const isBelow = isLabel && !isWhole && mark.bottom > y && mark.row !== lastLabelled;
+        const isHidden = mark.first > step.seq || isBelow;
+        lastLabelled = isLabel && !isHidden ? mark.row : "";
+        shape.classList.toggle("future", isHidden);
+        shape.classList.toggle("under-way", !isHidden && !isWhole && !isLabel);
+        shape.classList.toggle("lit", isLit);
+        if (isLit && !isHidden) lit.push(event);
+    }
+    const outlined = lit.filter(({ mark }) => mark.kind !== "label");
+    glow.replaceChildren(...outlined.map(({ shape }) => shape.cloneNode(true)));
+    return lit;
 }
 
-/** @param {import("./run.js").Moment} moment */
-export function showTimeline({ step }) {
-    const index = Math.max(0, countUntil(timelineParts, step.seq) - 1);
+/**
+ * @param {ShownPart} part
+ * @param {number} pe
+ */
+function nameOfColumn({ heading }, pe) {
+    return [...heading.querySelectorAll("text")].find((name) => name.textContent === `PE ${pe}`);
+}
+
+/**
+ * Keeps in sight the step's place on its lifeline, and as much of what is lit as there is room for.
+ * @param {ShownPart} part
+ * @param {import("./run.js").Step} step
+ * @param {ShownPart["events"]} lit
+ * @param {number} y of the step, in the window's coordinates
+ */
+function followStep(part, step, lit, y) {
+    const fresh = lit.filter(({ mark }) => mark.first === step.seq && mark.last === step.seq);
+    const column = nameOfColumn(part, step.pe)?.getBoundingClientRect();
+    const here = { left: column?.left ?? NaN, right: column?.right ?? NaN, top: y, bottom: y };
+    const boxes = [...fresh, ...lit].map(({ shape }) => shape.getBoundingClientRect());
+    const frame = byId("timeline").getBoundingClientRect();
+    keepInSight(byId("timeline"), [here, ...boxes], {
+        top: part.heading.getBoundingClientRect().height,
+        left: part.axis.getBoundingClientRect().width,
+        slack: frame.height / 8,
+    });
+}
+
+/** @param {import("./run.js").Step} step */
+export function showTimeline(step) {
+    const index = partOfEvent(step.seq);
     if (shownPart?.index !== index) shownPart = loadPart(index);
-    const { graph, veil, cursor, spotlight, anchors, width, end } = shownPart;
-    const pageRem = innerWidth / parseFloat(getComputedStyle(document.documentElement).fontSize);
-    const layout = document.querySelector("main")?.classList;
-    // Parts differ in width, and the panels should not jump about between them.
-    widestPart = Math.max(widestPart, width);
-    layout?.toggle("wide", pageRem / widestPart < LEAST_REM_PER_POINT);
-    byId("timeline-part").textContent =
-        timelineParts.length > 1 ? `part ${index + 1} of ${timelineParts.length}` : "";
+    const { events, stops, clip, cursor, picture, top } = shownPart;
+    const panel = byId("timeline");
+    widestPart = Math.max(widestPart, shownPart.width);
+    const scale = legibleScale(panel, LABEL_POINTS, (panel.clientWidth - 1) / widestPart);
+    panel.style.setProperty("--point", `${scale}px`);
 
     const isOver = step.seq === Number.MAX_SAFE_INTEGER;
-    const y = (latest(anchors, step.seq)?.y ?? (anchors[0]?.y ?? HEADING_HEIGHT) - 22) + 10;
-    veil.setAttribute("y", String(y));
-    veil.setAttribute("height", String(isOver ? 0 : Math.max(0, end - y)));
-    cursor.setAttribute("transform", `translate(0 ${y})`);
-    cursor.setAttribute("opacity", isOver ? "0" : "1");
-    const shapes = step.row ? [...graph.getElementsByClassName(step.row)] : [];
-    // A call that has only begun must not give away how it ends.
-    const now = cursor.getBoundingClientRect().top;
-    const lit = shapes.filter(
-        (shape) => step.topic !== "call" || shape.getBoundingClientRect().top < now,
+    const stop = latest(stops, step.seq);
+    const y = events
+        .filter(({ mark }) => mark.first === mark.last && mark.last <= step.seq)
+        .reduce(
+            (y, { mark }) => Math.max(y, mark.bottom + 2),
+            stop ? stop.lowest + HALF_ROW : (stops[0]?.y ?? top) - HALF_ROW,
+        );
+    clip.setAttribute("height", isOver ? "1e6" : String(y));
+    cursor.setAttribute("transform", `translate(0 ${isOver ? -1 : y})`);
+    const lit = reveal(shownPart, step, y);
+    followStep(
+        shownPart,
+        step,
+        lit,
+        picture.getBoundingClientRect().top + ((stop?.y ?? y) - top) * scale,
     );
-    spotlight.replaceChildren(...lit.map((shape) => shape.cloneNode(true)));
-    keepInSight(byId("timeline"), cursor.getBoundingClientRect(), 0.2, 0.55);
-    keepInSightSideways(spotlight);
+
+    const isDrawn = step.pe < 0 || nameOfColumn(shownPart, step.pe);
+    byId("timeline-remark").textContent = isDrawn ? "" : `PE ${step.pe} is not drawn: see --pes`;
+    byId("parts").hidden = timelineParts.length === 1 && !run.cutSeq;
+    byId("timeline-part").textContent = `part ${index + 1} of ${timelineParts.length}`;
+    byId("part-back").toggleAttribute("disabled", index === 0);
+    byId("part-on").toggleAttribute("disabled", index + 1 === timelineParts.length && !run.cutSeq);
 }
 
-/** @param {(row: string) => void} choose is given the class of the row that was clicked */
+/** @param {(row: string) => void} choose is given the row that was clicked */
 export function onTimelineClick(choose) {
     byId("timeline").addEventListener("click", (event) => {
-        const shape = /** @type {Element} */ (event.target).closest(".node, .edge");
-        const row = shape && rowOfShape(shape);
-        if (row) choose(row);
+        const shape = /** @type {Element} */ (event.target).closest("[data-row]");
+        if (shape) choose(shape.getAttribute("data-row") ?? "");
     });
 }

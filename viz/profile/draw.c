@@ -285,6 +285,7 @@ void profile_draw(struct trace *trace, const struct view_options *options, struc
             selection.pes.count > 0 ? selection.pes.count : (size_t)selection.pe_count;
         size_t slice_count = larger(MIN_SLICES, smaller(PLOT_WIDTH, MAX_CELLS / pe_count));
         struct profile_sheet sheet = {.usage = usage_read(&selection, MAX_ROWS, slice_count)};
+        usage_add_path(&sheet.usage, trace);
         struct text title = {0}, subtitle = {0};
         name_run(&title, trace);
         name_settings(&subtitle, trace);

@@ -94,7 +94,7 @@ static struct usage_row make_row(const struct usage *usage, size_t first, size_t
 
 static void read_threads(struct usage *usage, struct trace *trace)
 {
-    stretch_list stretches = stretches_read(trace);
+    stretch_list stretches = stretches_read(trace, true);
     for (size_t i = 0; i < stretches.count; i++) {
         const struct thread_stretch *stretch = &stretches.items[i];
         size_t row = usage_row_of(usage, stretch->pe);
@@ -128,13 +128,18 @@ struct usage usage_read(const struct selection *selection, size_t max_rows, size
     usage.all = make_row(&usage, 0, usage.pe_count);
     usage.path = make_row(&usage, 0, 1);
 
+    trace_set_window(trace, window);
     read_threads(&usage, trace);
+    return usage;
+}
+
+void usage_add_path(struct usage *usage, struct trace *trace)
+{
     const path_steps *path = critical_path_of(trace);
     for (size_t i = 0; i < path->count; i++)
         if (path->items[i].cause != PATH_IDLE)
-            spend(&usage, &usage.path, pursuit_of_step(&path->items[i]), path->items[i].start_ns,
+            spend(usage, &usage->path, pursuit_of_step(&path->items[i]), path->items[i].start_ns,
                   path->items[i].end_ns);
-    return usage;
 }
 
 void usage_free(struct usage *usage)

@@ -45,6 +45,8 @@ struct usage {
 
 /* With more PEs than rows, neighbours share one. The selection must outlive the result. */
 struct usage usage_read(const struct selection *selection, size_t max_rows, size_t slice_count);
+/* Fills in `path`, for which the whole trace is read. */
+void usage_add_path(struct usage *usage, struct trace *trace);
 void usage_free(struct usage *usage);
 
 /* row_count if the PE is not shown. */

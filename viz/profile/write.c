@@ -69,6 +69,7 @@ void profile_write(struct trace *trace, const struct view_options *options, stru
     struct selection selection = {0};
     if (trace_check_has_times(trace, "a profile") && selection_make(&selection, trace, options)) {
         struct usage usage = usage_read(&selection, MAX_ROWS, SLICES);
+        usage_add_path(&usage, trace);
         name_run(text, trace);
         text_add(text, "\n");
         name_settings(text, trace);

@@ -1,5 +1,6 @@
 /* The timeline as a picture: heading, lifelines, time axis and legend around the items. */
 #include "viz/canvas/legend.h"
+#include "viz/canvas/sketch.h"
 #include "viz/timeline/shapes.h"
 
 #include <math.h>
@@ -88,8 +89,10 @@ static bool draw_axis(struct canvas *canvas, const struct timeline_layout *layou
     const struct band *bands = layout->bands.items;
     for (size_t i = 0; i < layout->bands.count; i++) {
         struct phrase time = format_time((uint64_t)bands[i].time_ns);
+        sketch_layer(canvas, "ground");
         canvas_shape(canvas, (struct area){AXIS_X, bands[i].top, layout->right, bands[i].bottom},
                      (struct paint){.fill = PAPER});
+        sketch_layer(canvas, "axis");
         canvas_label(canvas,
                      (struct label){.text = layout->timeline->has_times ? time.text : "no times",
                                     .font = font,
@@ -151,14 +154,17 @@ static void list_anchors(const struct timeline_layout *layout, timeline_anchors 
 
 void timeline_draw(const struct timeline *timeline, struct text *dot, timeline_anchors *anchors)
 {
-    struct canvas canvas = {0};
+    struct canvas canvas = {.is_sketch = timeline->bare};
     struct timeline_layout layout = layout_across(timeline);
     double y = timeline->bare ? CANVAS_MARGIN / 2.0
                               : canvas_heading(&canvas, text_string(&timeline->title),
                                                text_string(&timeline->subtitle), layout.right);
+    sketch_layer(&canvas, "heading");
     y = draw_headers(&canvas, &layout, y);
+    sketch_layer(&canvas, "ground");
     layout_down(&layout, draw_strip(&canvas, &layout, &timeline->before, y));
     bool has_jump = draw_axis(&canvas, &layout);
+    sketch_layer(&canvas, "ground");
     draw_lifelines(&canvas, &layout);
 
     /* The lifelines end at `bottom`; findings that lie beyond the part shown follow them. */
@@ -170,7 +176,9 @@ void timeline_draw(const struct timeline *timeline, struct text *dot, timeline_a
     layout.bottom = bottom;
 
     bool used[LOOK_COUNT] = {false};
+    sketch_layer(&canvas, "events");
     timeline_draw_items(&layout, &canvas, used);
+    sketch_layer(&canvas, "legend");
     draw_footer(&canvas, &layout, used, has_jump, y + 14);
     if (anchors)
         list_anchors(&layout, anchors);

@@ -18,7 +18,18 @@ enum {
     MAX_GAP = 104
 };
 
-struct font item_font(const struct timeline_item *item, enum phase phase)
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+/* A bare timeline is narrow, so that two PEs fit a phone. */
+enum {
+    NARROW_POINTS = 13, /* for measuring; viz/player/sketch.js fits larger type into that room */
+    NARROW_WIDTH = 510,
+    NARROW_LABEL_WIDTH = 120, /* and a third more with more PEs, which fit no phone anyway */
+    NARROW_LABEL_LINES = 5,
+    NARROW_ARROW_ROOM = 134
+};
+
+static struct font usual_font(const struct timeline_item *item, enum phase phase)
 {
     if (item->kind == ITEM_OP && phase == PHASE_END && !item->fetches)
         return (struct font){.size = 13, .colour = INK};
@@ -28,6 +39,15 @@ struct font item_font(const struct timeline_item *item, enum phase phase)
     return (struct font){.size = is_minor ? 13 : 15,
                          .colour = appearances[item->look].ink,
                          .bold = item->look == LOOK_CALL || item->look == LOOK_FINDING};
+}
+
+struct font item_font(const struct timeline *timeline, const struct timeline_item *item,
+                      enum phase phase)
+{
+    struct font font = usual_font(item, phase);
+    if (timeline->bare)
+        font.size = NARROW_POINTS;
+    return font;
 }
 
 struct font caption_font(const struct timeline_item *item, bool is_lead)
@@ -56,10 +76,47 @@ static bool needs_row(const struct moment *moment)
     return true;
 }
 
+static double widest_word(struct font font, const char *words)
+{
+    char *lines = alloc_string(words);
+    for (char *space = lines; (space = strchr(space, ' '));)
+        *space = '\n';
+    double width = font_width(font, lines);
+    free(lines);
+    return width;
+}
+
+/* "PE 1" and "2.000 us" are not to be broken. */
+static void add_with_ties(struct text *tied, const char *words)
+{
+    for (const char *rest = words; *rest; rest++) {
+        bool follows_pe = rest - words >= 2 && strncmp(rest - 2, "PE ", 3) == 0;
+        if (follows_pe || string_starts_with(rest, " us") || string_starts_with(rest, " ms"))
+            text_add(tied, NO_BREAK_SPACE);
+        else
+            text_add_bytes(tied, rest, 1);
+    }
+}
+
+const char *wrap_label(const struct timeline *timeline, struct font font, const char *words,
+                       struct text *lines)
+{
+    double width = timeline->pes.count <= 3 ? 300 : 220;
+    if (!timeline->bare)
+        return font_wrap(font, words, width, MAX_LABEL_LINES, lines);
+    struct text tied = {0};
+    add_with_ties(&tied, words);
+    double narrow = timeline->pes.count <= 2 ? NARROW_LABEL_WIDTH : NARROW_LABEL_WIDTH * 4 / 3.0;
+    if (font_width(font, text_string(&tied)) > narrow)
+        narrow = fmax(narrow, widest_word(font, text_string(&tied)) + 1);
+    font_wrap(font, text_string(&tied), fmin(width, narrow), NARROW_LABEL_LINES, lines);
+    text_free(&tied);
+    return text_string(lines);
+}
+
 static void wrap_rows(struct timeline_layout *layout)
 {
     const struct timeline *timeline = layout->timeline;
-    double max_width = timeline->pes.count <= 3 ? 300 : 220;
     struct text lines = {0};
     for (size_t i = 0; i < timeline->moments.count; i++) {
         const struct moment *moment = &timeline->moments.items[i];
@@ -67,8 +124,8 @@ static void wrap_rows(struct timeline_layout *layout)
         bool has_row = needs_row(moment) && moment_pe(moment) != NOBODY;
         if (!has_row && !(item->kind == ITEM_WAIT && moment->phase == PHASE_START))
             continue;
-        struct font font = item_font(item, moment->phase);
-        font_wrap(font, item->words[moment->phase], max_width, MAX_LABEL_LINES, &lines);
+        struct font font = item_font(layout->timeline, item, moment->phase);
+        wrap_label(timeline, font, item->words[moment->phase], &lines);
         struct column *column = layout_column(layout, moment_pe(moment));
         column->label_width = fmax(column->label_width, font_width(font, text_string(&lines)));
         if (has_row)
@@ -88,6 +145,9 @@ static void use_lane(struct timeline_layout *layout, int pe, int thread)
 static void space_columns(struct timeline_layout *layout)
 {
     double arrow_room = layout->column_count <= 2 ? 290 : layout->column_count <= 4 ? 200 : 150;
+    bool is_narrow = layout->timeline->bare;
+    if (is_narrow)
+        arrow_room = NARROW_ARROW_ROOM;
     double x = CAPTION_LEFT;
     for (size_t i = 0; i < layout->column_count; i++) {
         struct column *column = &layout->columns[i];
@@ -100,7 +160,7 @@ static void space_columns(struct timeline_layout *layout)
         else
             x = column->x + fmax(arrow_room, column->side < 0 ? 0 : width + 2 * BAR_HALF_WIDTH);
     }
-    layout->right = fmax(x, MIN_WIDTH);
+    layout->right = fmax(x, is_narrow ? NARROW_WIDTH : MIN_WIDTH);
 }
 
 struct timeline_layout layout_across(const struct timeline *timeline)
@@ -197,7 +257,7 @@ static void place_moment(struct filling *filling, const struct moment *moment)
     const char *row = place->row[moment->phase];
     if (row) {
         cursor->last = cursor->next + ROW_HEIGHT / 2.0;
-        struct font font = item_font(item, moment->phase);
+        struct font font = item_font(layout->timeline, item, moment->phase);
         cursor->next += ROW_HEIGHT + font_height(font, row) - font_line_height(font);
     } else if (item->kind == ITEM_MESSAGE) {
         (moment->phase == PHASE_START ? place_departure : place_arrival)(filling, item);
@@ -223,6 +283,8 @@ void layout_add_caption(struct timeline_layout *layout, const struct timeline_it
     char *rest = item->kind == ITEM_FINDING ? strchr(lead, '\n') : NULL;
     if (rest)
         *rest++ = '\0';
+    if (layout->timeline->bare)
+        rest = NULL; /* the player's sentence has it */
     struct text lines = {0};
     struct caption caption = {.item = item};
     caption.lead = alloc_string(font_wrap(caption_font(item, true), lead, width, 8, &lines));
@@ -351,6 +413,11 @@ void layout_down(struct timeline_layout *layout, double top)
     double usual_gap = USUAL_GAP + fmin(16, 3 * ((double)layout->column_count - 2));
     double points_per_ns = usual_gap / usual_time_ns(timeline);
     layout->top = layout->bottom = top;
+    for (size_t i = 0; i < timeline->items.count; i++) {
+        const struct timeline_item *item = &timeline->items.items[i];
+        if (item->fatal && timeline_is_earlier(timeline, *item->at))
+            layout_column(layout, item->pe)->end_y = top;
+    }
     for (size_t first = 0, end = 0; first < timeline->moments.count; first = end) {
         int64_t time_ns = moments[first].at.time_ns;
         while (end < timeline->moments.count && moments[end].at.time_ns == time_ns)

@@ -68,7 +68,11 @@ void layout_down(struct timeline_layout *layout, double top);
 void layout_add_caption(struct timeline_layout *layout, const struct timeline_item *item);
 void layout_free(struct timeline_layout *layout);
 
-struct font item_font(const struct timeline_item *item, enum phase phase);
+struct font item_font(const struct timeline *timeline, const struct timeline_item *item,
+                      enum phase phase);
+/* A label broken into lines, no wider than the labels of this timeline may be. */
+const char *wrap_label(const struct timeline *timeline, struct font font, const char *words,
+                       struct text *lines);
 struct font caption_font(const struct timeline_item *item, bool is_lead);
 
 static inline struct item_place *layout_place(const struct timeline_layout *layout,

@@ -196,17 +196,22 @@ static void list_moments(const struct timeline_reading *reading)
               compare_moments);
 }
 
-/* Cuts between two instants, unless that would waste over half of the picture. */
+size_t timeline_count_before_cut(const struct moment *moments, size_t count, int64_t next_ns)
+{
+    size_t end = count;
+    while (end > 0 && moments[end - 1].at.time_ns == next_ns)
+        end--;
+    return end > count / 2 ? end : count;
+}
+
 static void choose_cut(struct timeline_reading *reading)
 {
     const struct moment *moments = reading->timeline->moments.items;
     size_t count = reading->timeline->moments.count;
     if (count > reading->max_events)
         reading->cut = moments[count = reading->max_events].at;
-    size_t end = count;
-    while (end > 0 && moments[end - 1].at.time_ns == reading->cut.time_ns)
-        end--;
-    if (end < count && end > count / 2)
+    size_t end = timeline_count_before_cut(moments, count, reading->cut.time_ns);
+    if (end < count)
         reading->cut = moments[end].at;
 }
 

@@ -10,4 +10,10 @@ void timeline_read(struct timeline *timeline, const struct selection *selection,
 /* Undoes timeline_read. */
 void timeline_forget(struct timeline *timeline);
 
+/*
+ * How many of the moments to keep, if the one after them is at `next_ns`. The cut falls between two
+ * instants, unless that would waste over half of the picture.
+ */
+size_t timeline_count_before_cut(const struct moment *moments, size_t count, int64_t next_ns);
+
 #endif

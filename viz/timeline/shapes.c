@@ -1,6 +1,7 @@
 #include "viz/timeline/shapes.h"
 
 #include "model/arithmetic.h"
+#include "viz/canvas/sketch.h"
 #include "viz/timeline/sources.h"
 
 #include <math.h>
@@ -37,6 +38,13 @@ static void tag(const struct drawing *drawing, const struct timeline_item *item,
     text_free(&tooltip);
 }
 
+/* Says between which phases of an item the next shapes come about. */
+static void date(const struct drawing *drawing, const struct timeline_item *item, enum phase first,
+                 enum phase last)
+{
+    sketch_when(drawing->canvas, item->at[first].seq, item->at[last].seq);
+}
+
 static double x_of(const struct timeline_layout *layout, int pe, int thread)
 {
     const struct column *column = layout_column(layout, pe);
@@ -64,6 +72,7 @@ static void draw_bar(const struct drawing *drawing, const struct timeline_item *
         x + BAR_HALF_WIDTH, fmin(y_of(layout, item, PHASE_END) + overhang, layout->bottom)};
     bar.bottom = fmax(fmin(bar.bottom, layout_column(layout, item->pe)->end_y), bar.top + 2);
     tag(drawing, item, true);
+    date(drawing, item, PHASE_START, PHASE_END);
     canvas_shape(drawing->canvas, bar, appearances[look].paint);
     drawing->used[look] = true;
 }
@@ -118,6 +127,8 @@ static void draw_arrow(const struct drawing *drawing, const struct timeline_item
     if (!arrow.arrives)
         pen.head = NULL;
     tag(drawing, item, true);
+    date(drawing, item, PHASE_START,
+         item->lost || item->look == LOOK_LOCAL_COPY ? PHASE_START : PHASE_END);
     canvas_curve(drawing->canvas, arrow.from, pull, arrow.to, pen);
     if (item->lost)
         draw_cross(drawing->canvas, arrow.to);
@@ -135,6 +146,7 @@ static void draw_unhandled(const struct drawing *drawing, const struct timeline_
     if (to.y <= from.y)
         return;
     tag(drawing, item, false);
+    date(drawing, item, PHASE_END, PHASE_HANDLED);
     canvas_line(drawing->canvas, from, to, appearances[LOOK_UNHANDLED].pen);
     drawing->used[LOOK_UNHANDLED] = true;
 }
@@ -159,8 +171,9 @@ static void draw_row(const struct drawing *drawing, const struct moment *moment)
     struct paint dot = appearances[item->look].paint;
     tag(drawing, item,
         item->kind > ITEM_WAIT && item->kind != ITEM_FINDING && !has_arrow(layout, item));
-    struct label label =
-        label_beside(layout, moment_pe(moment), centre.y, item_font(item, moment->phase));
+    date(drawing, item, moment->phase, moment->phase);
+    struct label label = label_beside(layout, moment_pe(moment), centre.y,
+                                      item_font(layout->timeline, item, moment->phase));
     label.text = place->row[moment->phase];
     canvas_label(drawing->canvas, label);
     if (dot.shape) {
@@ -175,6 +188,7 @@ static void draw_caption(const struct drawing *drawing, const struct caption *ca
     struct area area = caption->area;
     bool is_note = item->kind == ITEM_NOTE;
     canvas_tag(drawing->canvas, sources[item->kind].name, item->id, true, item->caption);
+    date(drawing, item, PHASE_START, PHASE_START);
     struct paint paint = {.fill = is_note ? PALE_YELLOW : PALE_RED,
                           .border = is_note ? "#e3cf7a" : RED};
     drawing->used[LOOK_FOLDED] |= item->look == LOOK_FOLDED;
@@ -219,6 +233,7 @@ static void label_arrow(const struct drawing *drawing, const struct timeline_ite
     if (item->look == LOOK_COLLECTIVE || item->look == LOOK_ACK)
         label.font.size = 12;
     tag(drawing, item, false);
+    date(drawing, item, PHASE_START, PHASE_END);
     /* The messages of a barrier cross half way. */
     for (size_t i = item->look == LOOK_COLLECTIVE; i < COUNT_OF(shares); i++) {
         label.at = point_between(arrow.from, arrow.to, shares[i]);
@@ -240,15 +255,22 @@ static void label_wait(const struct drawing *drawing, const struct timeline_item
     double bottom = y_of(layout, item, PHASE_END);
     if (bottom - top < ROW_HEIGHT || layout_place(layout, item)->row[PHASE_START])
         return;
+    struct font font = item_font(layout->timeline, item, PHASE_START);
+    double room = layout_column(layout, item->pe)->label_width;
+    struct text lines = {0};
+    const char *words = item->words[PHASE_START];
+    if (layout->timeline->bare)
+        words = wrap_label(layout->timeline, font, words, &lines);
     tag(drawing, item, false);
-    for (size_t i = 0; i < COUNT_OF(shares); i++) {
-        struct label label = label_beside(layout, item->pe, top + (bottom - top) * shares[i],
-                                          item_font(item, PHASE_START));
-        label.text = item->words[PHASE_START];
-        if (font_width(label.font, label.text) > layout_column(layout, item->pe)->label_width ||
-            canvas_try_label(drawing->canvas, label))
-            return;
+    date(drawing, item, PHASE_START, PHASE_END);
+    for (size_t i = 0; font_width(font, words) <= room && i < COUNT_OF(shares); i++) {
+        struct label label = label_beside(layout, item->pe, top + (bottom - top) * shares[i], font);
+        label.text = words;
+        label.at.y -= (font_height(font, words) - font_line_height(font)) / 2;
+        if (canvas_try_label(drawing->canvas, label))
+            break;
     }
+    text_free(&lines);
 }
 
 /* Labels with rows of their own come first, then the others from the most telling down. */

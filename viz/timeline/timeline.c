@@ -251,11 +251,6 @@ void timeline_free(struct timeline *timeline)
     free(timeline);
 }
 
-int64_t timeline_next_seq(const struct timeline *timeline)
-{
-    return timeline->cut.seq;
-}
-
 const char *timeline_advice(const struct timeline *timeline)
 {
     return text_string(&timeline->advice);

@@ -25,15 +25,13 @@ typedef ARRAY(struct timeline_anchor) timeline_anchors;
 struct timeline *timeline_load(struct trace *trace, const struct view_options *options);
 void timeline_free(struct timeline *timeline);
 
-/* The first event that max_events left out, or 0 if none was. */
-int64_t timeline_next_seq(const struct timeline *timeline);
-
 /* What was left out for size and how to see it, a sentence a line; "" if nothing was. */
 const char *timeline_advice(const struct timeline *timeline);
 
 /*
- * Appends the DOT. `anchors`, if not NULL, gets the drawn events in rising order of seq. Within
- * one instant, y rises only for each PE.
+ * Appends the DOT; or for a bare timeline a sketch (viz/canvas/sketch.h), with the layers heading,
+ * ground, axis, events and legend. `anchors`, if not NULL, gets the drawn events in rising order of
+ * seq. Within one instant, y rises only for each PE.
  */
 void timeline_draw(const struct timeline *timeline, struct text *dot, timeline_anchors *anchors);
 
