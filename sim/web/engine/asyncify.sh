@@ -9,8 +9,12 @@ linked=$1 result=$2
 shift 2
 
 never_wait='/(sqlite3\.o|traces/|viz/|sim/(check|cli|explore|suite)/)'
+# These call only listeners, choosers, streams or the home. Skipping them spares most of their callers.
+roots='host_emit world_emit world_add_paired_finding step_end digest_rename world_digest
+    world_count_step world_stop __vfprintf_internal'
 
-emnm --defined-only --print-file-name "$@" | never_wait=$never_wait awk '
+emnm --defined-only --print-file-name "$@" | never_wait=$never_wait roots=$roots awk '
+    BEGIN { for (i = split(ENVIRON["roots"], names); i > 0; i--) print names[i] }
     $(NF - 1) ~ /^[Tt]$/ { if ($1 ~ ENVIRON["never_wait"]) skipped[$NF]; else kept[$NF] }
     END { for (name in skipped) if (!(name in kept)) print name }' |
     paste -sd, - | tr -d '\n' >"$linked.skipped"
