@@ -24,8 +24,7 @@ void *host_alloc(struct host *host, uint64_t size_bytes)
         world_abort(host->world, STATUS_ENVIRONMENT,
                     "the run needs more than %s for messages and bookkeeping; raise max-memory",
                     format_size(arena->limit_bytes).text);
-    world_abort(host->world, STATUS_ENVIRONMENT,
-                "out of memory after %s (is there a limit? see `ulimit -v`)",
+    world_abort(host->world, STATUS_ENVIRONMENT, "out of memory after %s " OUT_OF_MEMORY_ADVICE,
                 format_size(arena->held_bytes).text);
 }
 
@@ -138,12 +137,11 @@ static _Noreturn void abort_without_bytes(struct world *world, const struct plac
             "PEs; raise it, or use fewer PEs",
             place->owner, format_size(place->offset + size_bytes).text,
             format_size(flat_bytes).text, world->settings->config.pes);
-    world_abort(
-        world, STATUS_ENVIRONMENT,
-        "out of memory for %s of PE %d's symmetric memory, after %s for all PEs (is there a "
-        "limit? see `ulimit -v`)",
-        format_size(size_bytes).text, place->owner,
-        format_size(world->space.extents.held_bytes).text);
+    world_abort(world, STATUS_ENVIRONMENT,
+                "out of memory for %s of PE %d's symmetric memory, after %s for all "
+                "PEs " OUT_OF_MEMORY_ADVICE,
+                format_size(size_bytes).text, place->owner,
+                format_size(world->space.extents.held_bytes).text);
 }
 
 void place_find_bytes(struct world *world, struct place *place, uint64_t size_bytes)

@@ -9,7 +9,7 @@
 void *alloc_checked(void *block)
 {
     if (!block) {
-        fputs("pgasim: error: out of memory (is there a limit? see `ulimit -v`)\n", stderr);
+        fputs("pgasim: error: out of memory " OUT_OF_MEMORY_ADVICE "\n", stderr);
         exit(STATUS_ENVIRONMENT);
     }
     return block;

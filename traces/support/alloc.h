@@ -4,6 +4,11 @@
 
 #include <stddef.h>
 
+/* It follows "out of memory". A port may have its own. */
+#ifndef OUT_OF_MEMORY_ADVICE
+#define OUT_OF_MEMORY_ADVICE "(is there a limit? see `ulimit -v`)"
+#endif
+
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size_bytes);
 __attribute__((returns_nonnull)) void *alloc_resize(void *block, size_t count, size_t size_bytes);
 __attribute__((returns_nonnull)) char *alloc_string(const char *string);

@@ -11,7 +11,8 @@ WASM_SOURCES := $(wildcard sim/web/engine/*.c) $(call find,model,-name '*.c') \
 	$(filter-out $(NATIVE_ONLY) sim/program/% sim/plugin/% sim/cli/cc.c,$(SOURCES))
 WASM_OBJECTS = $(WASM)/sqlite3.o $(WASM)/embedded.o $(patsubst %.c,$(WASM)/%.o,$(WASM_SOURCES))
 WASM_COMPILE = sh $(WASM)/cc $(LANGUAGE) $(WARNINGS) -isystem $(SQLITE) -O2 -mbulk-memory -msign-ext \
-	-mnontrapping-fptoint -MMD -MP
+	-mnontrapping-fptoint -MMD -MP \
+	-DOUT_OF_MEMORY_ADVICE='"(a browser gives 2 GiB); try a smaller run, or the native build"'
 
 WASM_EXPORTS := _main,_exit,_malloc,_free,_text_add_bytes,_web_interrupt
 WASM_LINK_FLAGS := -O1 --profiling-funcs --js-library sim/web/engine/imports.js -sWASM_BIGINT \
@@ -22,7 +23,7 @@ WASM_LINK_FLAGS := -O1 --profiling-funcs --js-library sim/web/engine/imports.js 
 ENGINE_SCRIPTS := $(patsubst sim/web/%,$(SITE)/%,$(filter-out %/imports.js,$(wildcard sim/web/engine/*.js)))
 ENGINE_FILES := $(ENGINE_SCRIPTS) $(addprefix $(SITE)/engine/,pgasim.js pgasim.wasm graphviz.js package.json)
 
-site-files: $(ENGINE_FILES)
+site-files: $(ENGINE_FILES) $(SITE)/licences/engine.txt
 
 # What emcc would run. It takes longer to start than clang takes for most files.
 $(WASM)/cc:
@@ -60,6 +61,10 @@ $(SITE)/engine/pgasim.js: $(WASM)/pgasim.js
 
 $(SITE)/engine/graphviz.js: $(WEB_PACKAGES)
 	@install -Dm644 $(NPM)/@viz-js/viz/dist/viz.js $@
+
+$(SITE)/licences/engine.txt: sim/web/engine/licences.txt
+	@install -Dm644 "$$(em-config EMSCRIPTEN_ROOT)/system/lib/libc/musl/COPYRIGHT" $(@D)/musl.txt
+	@install -Dm644 $< $@
 
 # So that Node takes the scripts for modules.
 $(SITE)/engine/package.json:

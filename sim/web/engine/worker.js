@@ -18,9 +18,9 @@ import { load } from "./command.js";
 const BATCH_MS = 50;
 
 const loaded = load(async (url) => {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${response.status} for ${url}`);
-  return response.arrayBuffer();
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`${response.status} for ${url}`);
+    return response.arrayBuffer();
 });
 loaded.catch(() => {}); // the first request reports it
 
@@ -30,17 +30,17 @@ let sentAt = 0;
 
 /** @param {Report} report @param {Transferable[]} [transfer] */
 function send(report, transfer = []) {
-  self.postMessage({ ...report, output: unsent }, { transfer });
-  unsent = [];
-  sentAt = performance.now();
+    self.postMessage({ ...report, output: unsent }, { transfer });
+    unsent = [];
+    sentAt = performance.now();
 }
 
 /** @param {import("./output.js").Stream} stream @param {string} text */
 function onOutput(stream, text) {
-  const last = unsent.at(-1);
-  if (last?.[0] === stream) last[1] += text;
-  else unsent.push([stream, text]);
-  if (performance.now() - sentAt >= BATCH_MS) send({});
+    const last = unsent.at(-1);
+    if (last?.[0] === stream) last[1] += text;
+    else unsent.push([stream, text]);
+    if (performance.now() - sentAt >= BATCH_MS) send({});
 }
 
 /**
@@ -49,28 +49,33 @@ function onOutput(stream, text) {
  * @param {string} lease
  */
 function isRevoked(lease) {
-  try {
-    const request = new XMLHttpRequest();
-    request.open("GET", lease, false);
-    request.send();
-    return false;
-  } catch {
-    return true;
-  }
+    try {
+        const request = new XMLHttpRequest();
+        request.open("GET", lease, false);
+        request.send();
+        return false;
+    } catch {
+        return true;
+    }
 }
 
-self.onmessage = async (/** @type {MessageEvent<Request>} */ { data: { argv, files, stdin, lease } }) => {
-  try {
-    const { run } = await loaded;
-    const result = await run(argv, {
-      files,
-      stdin,
-      onOutput,
-      onProgress: (progress) => send({ progress }),
-      shouldStop: () => isRevoked(lease),
-    });
-    send({ result }, Object.values(result.files).map((bytes) => bytes.buffer));
-  } catch (error) {
-    send({ failure: String(error) });
-  }
+self.onmessage = async (
+    /** @type {MessageEvent<Request>} */ { data: { argv, files, stdin, lease } },
+) => {
+    try {
+        const { run } = await loaded;
+        const result = await run(argv, {
+            files,
+            stdin,
+            onOutput,
+            onProgress: (progress) => send({ progress }),
+            shouldStop: () => isRevoked(lease),
+        });
+        send(
+            { result },
+            Object.values(result.files).map((bytes) => bytes.buffer),
+        );
+    } catch (error) {
+        send({ failure: String(error) });
+    }
 };
