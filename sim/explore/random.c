@@ -6,6 +6,10 @@
  * priority, but at a few random steps the one that is running drops to the bottom. Even samples
  * draw anew for each step of a thread. Sample 0 is the natural order, and measures the run's
  * length.
+ *
+ * Those orders are unfair: two threads that poll under a lock can keep a third waiting for ever,
+ * which would look like a livelock. So in a run that has grown long, the priorities give way to
+ * coin tosses, and even in the natural order a thread that stands aside may go on.
  */
 #include "model/arithmetic.h"
 #include "sim/core/view.h"
@@ -14,7 +18,10 @@
 #include <stdlib.h>
 
 enum {
-    MOST_DEMOTIONS = 3
+    MOST_DEMOTIONS = 3,
+    /* Priorities hold for so many times the natural run's choices, and for at least so many. */
+    UNFAIR_LENGTHS = 4,
+    LEAST_UNFAIR_CHOICES = 1000
 };
 
 struct sampler {
@@ -53,8 +60,16 @@ static uint64_t identity_of(const struct sampler *sampler, const struct action *
     return (uint64_t)action->pe << 32 | (uint32_t)action_thread(action)->number;
 }
 
+static bool must_be_fair(const struct sampler *sampler)
+{
+    return sampler->choices > larger(UNFAIR_LENGTHS * sampler->usual_choices, LEAST_UNFAIR_CHOICES);
+}
+
 static uint64_t priority_of(const struct sampler *sampler, const struct action *action)
 {
+    if (must_be_fair(sampler))
+        return larger(draw(sampler, DRAW_PRIORITY, mix_bits(sampler->choices) + action->name), 1);
+
     uint64_t identity = identity_of(sampler, action);
     for (size_t i = sampler->demoted_count; i-- > 0;)
         if (sampler->demoted[i] == identity)
@@ -90,7 +105,8 @@ static enum move draw_fault(struct sampler *sampler, struct action *action)
 static bool may_go(const struct sampler *sampler, const struct action *action, bool still)
 {
     if (action->spin.is_aside && !still)
-        return draw(sampler, DRAW_TURNS, action->name) % 4 != 0;
+        return must_be_fair(sampler) ? !action->spin.is_stuck
+                                     : draw(sampler, DRAW_TURNS, action->name) % 4 != 0;
     return !action->held && action_is_patient(action) == still &&
            !(action->spin.is_aside && action->spin.is_stuck);
 }
@@ -110,8 +126,11 @@ static struct choice random_choose(struct chooser *chooser, struct world *world,
 
     struct action *best = options[choice_natural(options, count)];
     sampler->choices++;
-    if (sampler->sample == 0)
-        return (struct choice){best, MOVE_TAKE};
+    if (sampler->sample == 0) {
+        struct action *any = options[draw(sampler, DRAW_TURNS, sampler->choices) % count];
+        bool goes_on = must_be_fair(sampler) && any->spin.is_aside && !any->spin.is_stuck;
+        return (struct choice){goes_on ? any : best, MOVE_TAKE};
+    }
     uint64_t highest = 0;
     bool still = action_is_patient(best);
     for (size_t i = 0; i < count; i++) {

@@ -169,6 +169,29 @@ static void each_goal_catches_its_mistake(void **state)
     }
 }
 
+/* The first hint of the work queue leads to this: PEs that poll under a lock for one that works. */
+static void a_sample_of_orders_starves_nobody(void **state)
+{
+    (void)state;
+    write_file("poll.c",
+               "#include <shmem.h>\n"
+               "static long lock; static int done, work;\n"
+               "int main(void) {\n"
+               "  shmem_init();\n"
+               "  for (int i = 0; shmem_my_pe() == 0 && i < 4; i++) shmem_int_g(&work, 1);\n"
+               "  for (int seen = 0; !seen;) {\n"
+               "    shmem_set_lock(&lock);\n"
+               "    seen = shmem_int_g(&done, 0) || shmem_my_pe() == 0;\n"
+               "    shmem_int_p(&done, seen, 0);\n"
+               "    shmem_clear_lock(&lock);\n"
+               "  }\n"
+               "  shmem_finalize();\n"
+               "}\n");
+    assert_status(
+        PGASIM("explore", "poll.c", "--pes", "3", "--random", "200", "--set", "max-steps=20000"),
+        0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +203,7 @@ int main(void)
         FOLDER_TEST(scaling_follows_its_formula),
         FOLDER_TEST(solutions_pass_the_students_check),
         FOLDER_TEST(each_goal_catches_its_mistake),
+        FOLDER_TEST(a_sample_of_orders_starves_nobody),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
