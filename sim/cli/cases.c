@@ -15,8 +15,7 @@
 struct file_run {
     struct suite *suite;
     const char *path;
-    const char *text;  /* NULL if it is on disk */
-    struct text built; /* its C program, which no variant can change */
+    const char *text; /* NULL if it is on disk */
     struct golden golden;
     bool checks_golden;
 };
@@ -68,13 +67,32 @@ static bool has_setting(const struct settings *settings, const char *written)
     return has;
 }
 
+static struct load_options load_options_of(struct suite *suite, size_t variant)
+{
+    return (struct load_options){.overrides = suite->overrides,
+                                 .variant = variant,
+                                 .key_path = suite->key_path,
+                                 .handed_in = suite->handed_in,
+                                 .built = &suite->built,
+                                 .messages = suite->messages,
+                                 .input = suite->input};
+}
+
+struct scenario *suite_load(struct suite *suite, const char *path, size_t variant,
+                            struct problem *problem)
+{
+    struct load_options options = load_options_of(suite, variant);
+    return scenario_load(path, &options, problem);
+}
+
 static bool meets_conditions(const struct file_run *file, size_t variant)
 {
     const struct suite *suite = file->suite;
     if (suite->conditions.count == 0)
         return true;
     struct problem problem = {0};
-    struct load_options options = {.variant = variant, .key_path = suite->key_path};
+    struct load_options options = load_options_of(file->suite, variant);
+    options.overrides.count = 0;
     struct scenario *scenario = scenario_load(file->path, &options, &problem);
     bool meets = true;
     for (size_t i = 0; scenario && i < suite->conditions.count; i++)
@@ -83,12 +101,10 @@ static bool meets_conditions(const struct file_run *file, size_t variant)
     return meets;
 }
 
-static struct scenario *load_case(struct file_run *file, size_t variant, struct problem *problem)
+static struct scenario *load_case(const struct file_run *file, size_t variant,
+                                  struct problem *problem)
 {
-    struct load_options options = {.overrides = file->suite->overrides,
-                                   .variant = variant,
-                                   .key_path = file->suite->key_path,
-                                   .built = &file->built};
+    struct load_options options = load_options_of(file->suite, variant);
     return file->text
                ? scenario_load_text(file->path, file->text, strlen(file->text), &options, problem)
                : scenario_load(file->path, &options, problem);
@@ -127,11 +143,6 @@ static void judge(struct file_run *file, struct scenario *scenario, size_t varia
         .engine = suite->engine,
         .listener = coverage_listener(&suite->coverage, scenario->job.settings.config.protocol),
     };
-    struct recording recording;
-    if (recording_make(&recording, &scenario->job, &options, problem))
-        judge_run(file, scenario, variant, test, &recording, problem);
-    recording_free(&recording);
-
     struct explore_options search = {.max_schedules = suite->max_schedules,
                                      .engine = suite->engine,
                                      .listeners = &options.listener,
@@ -139,6 +150,15 @@ static void judge(struct file_run *file, struct scenario *scenario, size_t varia
                                      .interrupt = interrupt_flag(),
                                      .on_progress = show_search,
                                      .progress_context = test};
+    if (suite->watcher)
+        suite->watcher->before_run(suite->watcher);
+    struct recording recording;
+    if (recording_make(&recording, &scenario->job, &options, problem)) {
+        judge_run(file, scenario, variant, test, &recording, problem);
+        if (suite->watcher)
+            suite->watcher->after_run(suite->watcher, scenario, test, recording.result, &search);
+    }
+    recording_free(&recording);
     verdict_check_searches(&test->verdict, scenario, &search, problem);
 }
 
@@ -163,10 +183,18 @@ static void add_case(struct suite *suite, struct test_case test, const struct pr
     if (problem->status != STATUS_OK) {
         test.status = problem->status;
         test.verdict.failed++;
+        test.error_offset = test.verdict.failures.length;
         text_format(&test.verdict.failures, "%s%s\n",
                     problem->located ? "" : "error: ", problem->message);
     }
     *ARRAY_PUSH(suite->cases) = test;
+}
+
+static void tell_watcher(const struct suite *suite, const struct scenario *scenario, size_t variant)
+{
+    if (suite->watcher)
+        suite->watcher->after_case(suite->watcher, scenario, variant,
+                                   &suite->cases.items[suite->cases.count - 1]);
 }
 
 static void run_variant(struct file_run *file, const struct variant *variant, size_t number)
@@ -183,8 +211,9 @@ static void run_variant(struct file_run *file, const struct variant *variant, si
         judge_error(variant, &test, &problem);
     else if (scenario)
         judge(file, scenario, number, &test, &problem);
-    scenario_free(scenario);
     add_case(file->suite, test, &problem);
+    tell_watcher(file->suite, scenario, number);
+    scenario_free(scenario);
 }
 
 /* Only a whole transcript of cases that otherwise pass is fit to be golden. */
@@ -206,8 +235,9 @@ void suite_run_file(struct suite *suite, const char *path, const char *text)
     struct problem problem = {0};
     size_t first_case = suite->cases.count;
     bool is_as_written = suite->overrides.count == 0 && !suite->key_path;
-    struct scenario *scenario =
-        text || golden_open(&file.golden, path, &problem) ? load_case(&file, 0, &problem) : NULL;
+    struct scenario *scenario = text || suite->key_path || golden_open(&file.golden, path, &problem)
+                                    ? load_case(&file, 0, &problem)
+                                    : NULL;
     if (scenario && scenario->script->warnings.length > 0)
         terminal_print(stderr, STYLE_WARNING, "%s", text_string(&scenario->script->warnings));
     file.checks_golden = file.golden.exists && is_as_written && !suite->update;
@@ -218,22 +248,31 @@ void suite_run_file(struct suite *suite, const char *path, const char *text)
         if (scenario)
             judge(&file, scenario, 0, &test, &problem);
         add_case(suite, test, &problem);
+        tell_watcher(suite, scenario, 0);
     }
     for (size_t i = 0; scenario && i < scenario->variants.count && !*interrupt_flag(); i++)
         run_variant(&file, &scenario->variants.items[i], i + 1);
     if (suite->update)
         update_golden(&file, first_case);
     scenario_free(scenario);
-    text_free(&file.built);
+    if (!suite->watcher)
+        text_free(&suite->built);
     golden_free(&file.golden);
 }
 
-void suite_free(struct suite *suite)
+void suite_forget_cases(struct suite *suite)
 {
     for (size_t i = 0; i < suite->cases.count; i++) {
         free(suite->cases.items[i].variant);
         verdict_free(&suite->cases.items[i].verdict);
     }
+    suite->cases.count = 0;
+    text_free(&suite->built);
+}
+
+void suite_free(struct suite *suite)
+{
+    suite_forget_cases(suite);
     free(suite->cases.items);
     allowances_free(&suite->allowances);
     free(suite->coverage.taken.items);

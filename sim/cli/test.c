@@ -1,5 +1,6 @@
 /* `pgasim test` */
 #include "sim/cli/cases.h"
+#include "sim/cli/grading.h"
 #include "sim/cli/interrupt.h"
 #include "sim/cli/load.h"
 #include "sim/cli/outputs.h"
@@ -17,7 +18,8 @@
 struct session {
     const struct arguments *arguments;
     struct suite suite;
-    FILE *words; /* stdout, unless that is for TAP or CSV */
+    FILE *words;       /* stdout, unless that is for TAP or CSV */
+    struct text junit; /* its testcase elements */
     size_t passed, failed;
     enum status status;
 };
@@ -49,15 +51,12 @@ static void report_file(struct session *session, size_t first)
 {
     const struct suite *suite = &session->suite;
     struct text data = {0};
-    if (suite->key_path && suite->cases.count > first) {
-        bool ok = results_add_grade(&data, suite->cases.items + first, suite->cases.count - first);
-        count(session, ok ? STATUS_OK : STATUS_FAILED);
-    }
-    for (size_t i = first; !suite->key_path && i < suite->cases.count; i++) {
+    for (size_t i = first; i < suite->cases.count; i++) {
         if (option_given(session->arguments, "tap"))
             results_add_tap(&data, &suite->cases.items[i], i + 1);
         else
             print_case(session, &suite->cases.items[i]);
+        results_add_junit_case(&session->junit, &suite->cases.items[i]);
         count(session, suite->cases.items[i].status);
     }
     terminal_print(stdout, STYLE_PLAIN, "%s", text_string(&data));
@@ -89,9 +88,17 @@ static void write_junit(const struct session *session, struct problem *problem)
     if (!path)
         return;
     struct text xml = {0};
-    results_add_junit(&xml, session->suite.cases.items, session->suite.cases.count);
+    results_add_junit(&xml, text_string(&session->junit));
     file_write(path, xml.bytes, xml.length, problem);
     text_free(&xml);
+}
+
+static void report_all(struct session *session, struct problem *problem)
+{
+    if (session->junit.length == 0)
+        problem_set(problem, STATUS_BAD_INPUT, "no case has the settings that --where asks for");
+    write_junit(session, problem);
+    report_coverage(session);
 }
 
 static void run_files(struct session *session, const struct discovered *files,
@@ -99,7 +106,7 @@ static void run_files(struct session *session, const struct discovered *files,
 {
     struct suite *suite = &session->suite;
     bool tap = option_given(session->arguments, "tap");
-    fputs(tap ? "TAP version 13\n" : suite->key_path ? GRADE_HEADER : "", stdout);
+    fputs(tap ? "TAP version 13\n" : "", stdout);
     for (size_t i = 0; i < files->paths.count; i++) {
         size_t first = suite->cases.count;
         suite_run_file(suite, files->paths.items[i], NULL);
@@ -113,10 +120,7 @@ static void run_files(struct session *session, const struct discovered *files,
     }
     if (tap)
         printf("1..%zu\n", suite->cases.count);
-    if (suite->cases.count == 0)
-        problem_set(problem, STATUS_BAD_INPUT, "no case has the settings that --where asks for");
-    write_junit(session, problem);
-    report_coverage(session);
+    report_all(session, problem);
     report_idle_allowances(&suite->allowances);
     if (suite->update)
         terminal_print(session->words, STYLE_PLAIN, "%s written\n",
@@ -126,7 +130,7 @@ static void run_files(struct session *session, const struct discovered *files,
     terminal_print(session->words, STYLE_PLAIN, "\n");
 }
 
-/* A mistake in the command line or the key would otherwise be blamed on every file. */
+/* A mistake in the command line would otherwise be blamed on every file. */
 static bool check_request(const struct arguments *arguments, const struct suite *suite,
                           struct problem *problem)
 {
@@ -138,8 +142,10 @@ static bool check_request(const struct arguments *arguments, const struct suite 
         suite_check_setting(suite->overrides.items[i], problem);
     for (size_t i = 0; i < suite->conditions.count; i++)
         suite_check_setting(suite->conditions.items[i], problem);
-    if (suite->key_path && problem->status == STATUS_OK)
-        scenario_check_syntax(suite->key_path, problem);
+    for (const struct command_option *option = grading_options; option->name; option++)
+        if (!suite->key_path && option_given(arguments, option->name))
+            problem_set(problem, STATUS_BAD_INPUT, "--%s is for grading; add --against KEY.scn",
+                        option->name);
     return problem->status == STATUS_OK;
 }
 
@@ -154,6 +160,24 @@ static bool check_transcripts(const struct arguments *arguments, const struct di
         free(path);
     }
     return ok;
+}
+
+static void test_files(struct session *session, struct problem *problem)
+{
+    const struct arguments *arguments = session->arguments;
+    struct discovered files = {0};
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        discover(&files, arguments->operands.items[i], problem);
+    if (problem->status == STATUS_OK && check_transcripts(arguments, &files, problem))
+        run_files(session, &files, problem);
+    discovered_free(&files);
+}
+
+static void grade_files(struct session *session, struct problem *problem)
+{
+    session->status = grading_run(session->arguments, &session->suite, &session->junit, problem);
+    if (problem->status == STATUS_OK && !*interrupt_flag())
+        report_all(session, problem);
 }
 
 static enum status run_test(const struct arguments *arguments, struct problem *problem)
@@ -174,15 +198,11 @@ static enum status run_test(const struct arguments *arguments, struct problem *p
                   .update = option_given(arguments, "update")},
         .words = key_path || option_given(arguments, "tap") ? stderr : stdout,
     };
-    struct discovered files = {0};
-    for (size_t i = 0; i < arguments->operands.count; i++)
-        discover(&files, arguments->operands.items[i], key_path, problem);
     load_allowances(arguments, &session.suite.allowances, problem);
-    if (check_request(arguments, &session.suite, problem) &&
-        check_transcripts(arguments, &files, problem))
-        run_files(&session, &files, problem);
+    if (check_request(arguments, &session.suite, problem))
+        (key_path ? grade_files : test_files)(&session, problem);
     suite_free(&session.suite);
-    discovered_free(&files);
+    text_free(&session.junit);
     overrides_free(&overrides);
     overrides_free(&conditions);
     return session.status;
@@ -199,11 +219,6 @@ static const struct command_option options[] = {
      NULL,
      "report which of the protocols' transitions were taken"},
     {.name = "require-coverage", OPTION_FLAG, NULL, "the same, and fail unless all were"},
-    {.name = "against",
-     OPTION_PATH,
-     "KEY.scn",
-     "grade: take settings, faults and expectations from this file, and print one CSV row per "
-     "submission"},
     {.name = "where",
      OPTION_TEXT,
      "KEY=VALUE",
@@ -211,7 +226,7 @@ static const struct command_option options[] = {
     {.name = "max-schedules",
      OPTION_NUMBER,
      "N",
-     "fail a search that needs more (default: no limit; a million with --against)",
+     "give up a search that needs more (default: no limit; a million with --against)",
      .min = 1},
     {0},
 };
@@ -225,11 +240,15 @@ const struct command test_command = {
         "of its variants is one case. A case passes if its `expect` lines hold, it has no "
         "unexpected finding, and it matches its golden transcript, if it has one.\n"
         "Under --set, --pes or --seed the expectations still apply, but transcripts are not "
-        "compared.",
+        "compared.\n"
+        "With --against, each path is a submission or a class's folder, which may hold C files, "
+        "and "
+        "a folder for each student. The key gives the settings, the expectations, and any driver, "
+        "arguments and input.",
     .examples = "pgasim test scenarios/bugs --coverage\n"
                 "pgasim test scenarios/bugs --where flaw=none --set flaw=double-lock\n"
-                "pgasim test --against key.scn submissions > grades.csv\n",
-    .options = {options, setting_options, allow_options, engine_options},
+                "pgasim test --against key.scn submissions --feedback pages > grades.csv\n",
+    .options = {options, grading_options, setting_options, allow_options, engine_options},
     .min_operands = 1,
     .max_operands = MANY_OPERANDS,
     .run = run_test,

@@ -80,6 +80,7 @@ static void announce(struct world *world, struct envelope *envelope)
     struct run_result *result = &world->result;
     message->id = ++result->messages;
     result->message_counts[message->kind]++;
+    result->message_bytes += message->size_bytes;
     if (message->channel == CHANNEL_OOB || message->kind == MESSAGE_MODEX)
         result->key_wire_bytes += message->size_bytes;
     if (world->chooser) {

@@ -72,7 +72,7 @@ struct run_result {
     bool read_clock;         /* a C program did */
     uint64_t longest_linger; /* the extra turns that a loop had come to in the last long wait */
     uint64_t time_ns, steps;
-    uint64_t ops, messages, message_counts[MESSAGE_KIND_COUNT + MAX_ADDED_KINDS];
+    uint64_t ops, messages, message_bytes, message_counts[MESSAGE_KIND_COUNT + MAX_ADDED_KINDS];
     uint64_t key_hits, key_misses;
     uint64_t key_wire_bytes;  /* sent in rkey_* and modex messages */
     uint64_t key_cache_bytes; /* of peers' keys, over all PEs: see docs/protocol.md */

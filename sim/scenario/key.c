@@ -49,6 +49,7 @@ static bool read_case(struct grading_key *key, const struct section *section,
         kept->weight += section->expects.items[i].expectation.weight;
         kept->has_search |= expectation_needs_search(&section->expects.items[i].expectation);
     }
+    key->weight += kept->weight;
     return !section->is_input_a_file ||
            check_exists(key->script, section->input_span,
                         script_path_to(key->script, "", section->input), problem);
@@ -61,6 +62,7 @@ bool key_read(struct grading_key *key, const char *path, struct problem *problem
     if (!script)
         return false;
     key->runs_c = script->program_words.count > 0;
+    key->has_blocks = script->blocks.count + script->objects.count > 0;
     key->names_submitted = script->submitted.count > 0;
     key->time_limit_ns = script->time_limit_ns;
     key->memory_limit_bytes = script->memory_limit_bytes;

@@ -18,12 +18,13 @@ struct key_case {
 
 struct grading_key {
     const char *path;
-    bool runs_c;
-    bool names_submitted; /* it has a `submit` line */
+    bool runs_c, has_blocks; /* if neither, submissions may be of either kind */
+    bool names_submitted;    /* it has a `submit` line */
     ARRAY(const char *)
     submitted, own; /* the paths of the sources that a student replaces, and the rest */
     uint64_t time_limit_ns, memory_limit_bytes; /* 0 if it has no such line */
     ARRAY(struct key_case) cases;
+    uint64_t weight;       /* of them all */
     struct script *script; /* owns the strings */
 };
 

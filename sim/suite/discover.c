@@ -23,10 +23,10 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static void visit(struct discovered *found, const char *path, const char *unwanted,
+static void visit(struct discovered *found, const char *path, const char *ending,
                   const struct open_folder *parent);
 
-static void read_folder(struct discovered *found, const char *path, const char *unwanted,
+static void read_folder(struct discovered *found, const char *path, const char *ending,
                         const struct open_folder *folder)
 {
     for (const struct open_folder *above = folder->parent; above; above = above->parent)
@@ -39,7 +39,7 @@ static void read_folder(struct discovered *found, const char *path, const char *
     for (int i = 0; i < count; i++) {
         struct text child = {0};
         text_format(&child, "%s%s%s", path, *path_name(path) ? "/" : "", entries[i]->d_name);
-        visit(found, child.bytes, unwanted, folder);
+        visit(found, child.bytes, ending, folder);
         text_free(&child);
         free(entries[i]);
     }
@@ -47,26 +47,29 @@ static void read_folder(struct discovered *found, const char *path, const char *
 }
 
 /* What cannot be read is wanted too, so that it shows up as a failure instead of going missing. */
-static void visit(struct discovered *found, const char *path, const char *unwanted,
+static void visit(struct discovered *found, const char *path, const char *ending,
                   const struct open_folder *parent)
 {
     struct open_folder here = {.parent = parent};
     bool exists = stat(path, &here.status) == 0;
     if (exists && S_ISDIR(here.status.st_mode))
-        read_folder(found, path, unwanted, &here);
-    else if (strcasecmp(path_ending(path), ".scn") == 0 &&
-             (!exists ||
-              (S_ISREG(here.status.st_mode) && !(unwanted && paths_are_one_file(path, unwanted)))))
+        read_folder(found, path, ending, &here);
+    else if ((!ending || strcasecmp(path_ending(path), ending) == 0) &&
+             (!exists || S_ISREG(here.status.st_mode)))
         *ARRAY_PUSH(found->paths) = alloc_string(path);
 }
 
-bool discover(struct discovered *found, const char *path, const char *unwanted,
-              struct problem *problem)
+void discover_files(struct discovered *found, const char *folder)
+{
+    visit(found, folder, NULL, NULL);
+}
+
+bool discover(struct discovered *found, const char *path, struct problem *problem)
 {
     struct open_folder root = {0};
     size_t before = found->paths.count;
     if (stat(path, &root.status) == 0 && S_ISDIR(root.status.st_mode))
-        read_folder(found, path, unwanted, &root);
+        read_folder(found, path, ".scn", &root);
     else
         *ARRAY_PUSH(found->paths) = alloc_string(path);
     return found->paths.count > before ||

@@ -10,12 +10,10 @@ struct discovered {
     ARRAY(char *) paths;
 };
 
-/*
- * Adds a file, or every .scn file in and below a folder in the order of their names. Hidden files
- * are left out of folders, and so is `unwanted` (or NULL). A folder with none is a problem.
- */
-bool discover(struct discovered *found, const char *path, const char *unwanted,
-              struct problem *problem);
+/* Adds the files in and below a folder in the order of their names, but for hidden ones. */
+void discover_files(struct discovered *found, const char *folder);
+/* Adds a file, or those of a folder's that end in .scn. A folder with none is a problem. */
+bool discover(struct discovered *found, const char *path, struct problem *problem);
 void discovered_free(struct discovered *found);
 
 #endif

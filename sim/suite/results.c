@@ -30,7 +30,7 @@ static void add_first_failure(struct text *text, const struct test_case *test)
     text_add_bytes(text, failures, strcspn(failures, "\n"));
 }
 
-static void add_junit_case(struct text *xml, const struct test_case *test)
+void results_add_junit_case(struct text *xml, const struct test_case *test)
 {
     struct text name = {0}, first = {0};
     test_case_add_name(&name, test);
@@ -51,51 +51,21 @@ static void add_junit_case(struct text *xml, const struct test_case *test)
     text_free(&first);
 }
 
-void results_add_junit(struct text *xml, const struct test_case *tests, size_t count)
+/* Users' text is quoted, so each "<" starts an element. */
+static size_t count_elements(const char *xml, const char *start)
 {
-    size_t failures = 0, errors = 0;
-    for (size_t i = 0; i < count; i++) {
-        failures += tests[i].status == STATUS_FAILED;
-        errors += tests[i].status > STATUS_FAILED;
-    }
+    size_t count = 0;
+    for (; (xml = strstr(xml, start)); xml++)
+        count++;
+    return count;
+}
+
+void results_add_junit(struct text *xml, const char *cases)
+{
     text_format(xml,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-                "  <testsuite name=\"pgasim\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n",
-                count, failures, errors);
-    for (size_t i = 0; i < count; i++)
-        add_junit_case(xml, &tests[i]);
-    text_add(xml, "  </testsuite>\n</testsuites>\n");
-}
-
-/* Students name their own files, and a spreadsheet would run a name that starts with "=". */
-static void add_spreadsheet_field(struct text *csv, const char *string)
-{
-    struct text field = {0};
-    text_add(&field, *string && strchr("=+-@", *string) ? "./" : "");
-    text_add_printable(&field, string);
-    quote_csv(csv, text_string(&field));
-    text_free(&field);
-}
-
-bool results_add_grade(struct text *csv, const struct test_case *tests, size_t count)
-{
-    static const char *const words[] = {"pass", "fail", "error", "error"};
-    enum status worst = STATUS_OK;
-    size_t held = 0, failed = 0;
-    struct text reason = {0};
-    for (size_t i = 0; i < count; i++) {
-        held += tests[i].verdict.held;
-        failed += tests[i].verdict.failed;
-        if (tests[i].status <= worst)
-            continue;
-        worst = tests[i].status;
-        text_clear(&reason);
-        add_first_failure(&reason, &tests[i]);
-    }
-    add_spreadsheet_field(csv, tests[0].path);
-    text_format(csv, ",%s,%zu,%zu,", words[worst], held, failed);
-    add_spreadsheet_field(csv, text_string(&reason));
-    text_add(csv, "\n");
-    text_free(&reason);
-    return worst == STATUS_OK;
+                "  <testsuite name=\"pgasim\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n"
+                "%s  </testsuite>\n</testsuites>\n",
+                count_elements(cases, "<testcase"), count_elements(cases, "<failure"),
+                count_elements(cases, "<error"), cases);
 }

@@ -10,6 +10,7 @@ struct test_case {
     char *variant;      /* its settings, or NULL */
     enum status status; /* worse than STATUS_FAILED if the case could not be judged */
     struct verdict verdict;
+    size_t error_offset; /* where its failures say why it could not */
 };
 
 /* "ring.scn", or "ring.scn [protocol=hardened]" */
@@ -17,11 +18,8 @@ void test_case_add_name(struct text *text, const struct test_case *test);
 
 /* One result of TAP version 13, counted from 1. */
 void results_add_tap(struct text *tap, const struct test_case *test, size_t number);
-/* A whole JUnit XML document. */
-void results_add_junit(struct text *xml, const struct test_case *tests, size_t count);
-
-#define GRADE_HEADER "submission,result,passed,failed,reason\n"
-/* One CSV row for all the cases of a submission. Returns whether it passed. */
-bool results_add_grade(struct text *csv, const struct test_case *tests, size_t count);
+/* One testcase element of JUnit XML, and a whole document around some. */
+void results_add_junit_case(struct text *xml, const struct test_case *test);
+void results_add_junit(struct text *xml, const char *cases);
 
 #endif

@@ -40,6 +40,8 @@ struct verdict_item *verdict_add(struct verdict *verdict, const struct expectati
         return item;
     }
     *item = (struct verdict_item){expectation, standing, alloc_string(why_not->bytes), NULL};
+    if (verdict->failed == 0)
+        verdict->first_failure_offset = verdict->failures.length;
     ++*(standing == STANDING_FAILED ? &verdict->failed : &verdict->undecided);
     text_format(&verdict->failures, "%s:%d: %s: %s\n", expectation->path, expectation->line,
                 standing == STANDING_FAILED ? "failed" : "undecided", expectation->written);
@@ -51,6 +53,7 @@ void verdict_add_finding(struct verdict *verdict, const struct job *job,
                          const struct finding *finding)
 {
     verdict->failed++;
+    verdict->findings++;
     text_format(&verdict->failures, "%s: unexpected %s at %s\n", job_place(job, finding->site).text,
                 finding_names[finding->kind], format_time(finding->time_ns).text);
     text_add_indented(&verdict->failures, "  ", finding->message);

@@ -22,6 +22,8 @@ struct verdict_item {
 struct verdict {
     size_t held, failed, undecided;
     struct text failures; /* for each, a line "FILE:LINE: ...", and indented lines of detail */
+    size_t findings;      /* of those that failed, the unexpected findings; they come first */
+    size_t first_failure_offset; /* in that text, past any that are undecided */
     ARRAY(struct verdict_item) items;
 };
 

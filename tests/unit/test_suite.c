@@ -166,8 +166,9 @@ static void editing_the_rules_away_earns_nothing(void **state)
     write_file("class/4.scn", "oops");
     struct ran ran = PGASIM("test", "--against", "class/key.scn", "class");
     assert_status(ran, 1);
-    assert_contains(ran.out, "submission,result,passed,failed,reason\nclass/1.scn,pass,2,0,\n"
-                             "\"class/2,a.scn\",fail,0,2,");
+    assert_contains(ran.out, "submission,result,passed,failed,reason,");
+    assert_contains(ran.out, "\nclass/1.scn,pass,2,0,,2,2,0,");
+    assert_contains(ran.out, "\n\"class/2,a.scn\",fail,0,2,");
     assert_contains(ran.out, "\nclass/3.scn,fail,2,1,");
     assert_contains(ran.out, "\nclass/4.scn,error,0,1,");
     assert_string_equal(ran.err, "1 passed, 3 failed\n");

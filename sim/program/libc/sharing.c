@@ -5,6 +5,7 @@
  */
 #include "model/arithmetic.h"
 #include "sim/program/libc/libc.h"
+#include "traces/platform/isolate.h"
 #include "traces/support/file.h"
 
 #include <fnmatch.h>
@@ -130,6 +131,8 @@ void share_path_too(const char *path, enum touch touch)
     if (!path)
         return;
     check_not_guarded(NULL, path);
+    if (touch == TOUCH_WRITE)
+        isolate_claim_files();
     bool is_random = strcmp(path, "/dev/urandom") == 0 || strcmp(path, "/dev/random") == 0;
     thread_assume(running_strand->thread, is_random ? ASSUMES_RANDOMNESS : ASSUMES_FILES);
     if (!is_searched())

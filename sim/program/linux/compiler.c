@@ -8,12 +8,12 @@
 #include "sim/program/build/bindings.h"
 #include "sim/program/build/submission.h"
 #include "sim/program/image/elf.h"
+#include "traces/platform/folder.h"
 #include "traces/platform/process.h"
 #include "traces/support/embedded.h"
 #include "traces/support/file.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -146,28 +146,13 @@ static bool write_header(struct build *build, const struct embedded_file *header
 
 static bool make_folder(struct build *build)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && parent[0] == '/' ? parent : "/tmp";
-    struct text path = {0};
-    text_format(&path, "%s/pgasim-XXXXXX", parent);
-    if (!mkdtemp(path.bytes)) {
-        problem_set(build->problem, STATUS_ENVIRONMENT, "cannot make a folder in '%s': %s", parent,
-                    strerror(errno));
-        text_free(&path);
+    build->folder = folder_make_temporary(NULL, build->problem);
+    if (!build->folder)
         return false;
-    }
-    build->folder = path.bytes;
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (string_starts_with(file->path, HEADER_FOLDER) && !write_header(build, file))
             return false;
     return true;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
 }
 
 /* ---- Compiling ---- */
@@ -352,11 +337,9 @@ bool compiler_run(const struct command_line *line, struct text *object, struct p
         done = make_folder(&build) &&
                (line->stops_early ? compile(&build, NULL) : compile_and_link(&build, object));
 
-    if (build.folder)
-        nftw(build.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    folder_remove(build.folder);
     process_release_signals();
     text_free(&build.input);
-    free(build.folder);
     for (size_t i = 0; i < build.command.count; i++)
         free(build.command.items[i]);
     free(build.command.items);
