@@ -14,7 +14,8 @@ enum {
     MOST_FINDINGS = 3,
     LINES_AROUND = 2,
     MOST_LINE_BYTES = 200,
-    MOST_EVENTS = 150
+    CALLS_BEFORE_FINDING = 30,
+    MOST_EVENTS = 200
 };
 
 static void add_clipped(struct text *html, const char *string, size_t length, size_t most)
@@ -129,18 +130,15 @@ void feedback_add_findings(struct text *html, const struct job *job,
 
 /* ---- The picture ---- */
 
+/* It starts some calls before the first finding, or with the run. */
 static struct timeline *load_near_finding(struct trace *trace)
 {
-    struct view_options options = {.max_events = MOST_EVENTS};
-    int64_t finding = rows_single(trace_select(trace, "SELECT min(seq) FROM findings", NULL, 0));
-    struct timeline *timeline = timeline_load(trace, &options);
-    while (timeline && timeline_next_seq(timeline) && timeline_next_seq(timeline) <= finding) {
-        /* The finding lies beyond it, so go on from half of the way there. */
-        options.from_seq += (finding - options.from_seq + 1) / 2;
-        timeline_free(timeline);
-        timeline = timeline_load(trace, &options);
-    }
-    return timeline;
+    int64_t seq = TRACE_INTEGER(trace,
+                                "SELECT seq FROM ops WHERE seq <= (SELECT min(seq) FROM findings)"
+                                " ORDER BY id DESC LIMIT 1 OFFSET ?",
+                                CALLS_BEFORE_FINDING);
+    return timeline_load(
+        trace, &(struct view_options){.from_seq = seq > 0 ? seq : 0, .max_events = MOST_EVENTS});
 }
 
 void feedback_add_picture(struct text *html, struct trace *trace)

@@ -22,8 +22,8 @@ static const char *const forbidden_calls[] = {
     "syscall", "dlopen", "dlmopen", "dlsym", "dlvsym", "dl_iterate_phdr", "mprotect", "process_vm_*", "socket",
     "openat*", "creat", "creat64", "__open*", "_IO_fopen", "opendir", "scandir*", "glob", "glob64", "ftw*", "nftw*", "fts_*",
     "link", "linkat", "symlink*", "renameat*", "unlinkat", "chmod", "fchmod*", NULL};
-/* These put a file's bytes in a program, and leave no other mark. */
-static const char *const forbidden_words[] = {".incbin", "#embed", NULL};
+/* These put a file's bytes in a program, or hide its accesses, and leave no other mark. */
+static const char *const forbidden_words[] = {".incbin", "#embed", "no_sanitize", "disable_sanitizer", NULL};
 /* clang-format on */
 
 static bool matches_any(const char *name, const char *const *patterns)
