@@ -72,7 +72,8 @@ fi
 
 grep -rLE --include='*.scn' '^ *program ' "$@" |
     xargs sh tests/determinism/builds.sh "$native" "$emulated" fibers
-grep -rlE --include='*.scn' '^ *program ' "$@" >"$work/samples"
+# The assignments run on a machine, whose times follow the compiler's basic blocks.
+grep -rlE --include='*.scn' --exclude-dir=assignments --exclude=key.scn '^ *program ' "$@" >"$work/samples"
 while read -r sample; do
     # A lock's home PE follows from its offset, so such a sample need only meet its expectations.
     grep -qs shmem_set_lock "${sample%.scn}.c" || compare "$sample" "$sample"

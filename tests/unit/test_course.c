@@ -137,6 +137,10 @@ static void following_a_lesson_ends_well(void **state)
         assert_status(PGASIM("test", name), 0);
     }
     assert_true(edited >= 4);
+
+    /* What the lesson on ordering only asks about. */
+    assert_status(
+        SHELL("sed '/^fault/d; /^  fence$/d' ordering.scn >lucky.scn && \"$0\" test lucky.scn"), 0);
     SHELL("sed -i 's/^  fence$/  quiet/' ordering.scn");
     assert_contains(PGASIM("run", "ordering.scn").out, "PE 1 sees 42");
     assert_status(PGASIM("test", "ordering.scn"), 0);

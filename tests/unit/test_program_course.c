@@ -149,7 +149,7 @@ static void each_goal_catches_its_mistake(void **state)
         const char *name, *where, *edit, *complaint;
     } cases[] = {
         {"histogram", "pes=16", "s/place.key. == 0/1/; s/1 + (count < width.*/1 + count;/",
-         "at most 50 us"},
+         "at most 75 us"},
         {"stencil", "pes=2", "s/arrived.step % 2./arrived[0]/; s/CMP_EQ/CMP_GE/",
          "expect explore clean"},
         {"stencil", "pes=16", "s/^    for (size_t at/shmem_sync_all();&/", "at most 140 us"},

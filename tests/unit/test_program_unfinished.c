@@ -78,7 +78,7 @@ static void a_bound_is_claimed_once_all_its_schedules_have_run(void **state)
 
     struct departure_coverage coverage = {0};
     struct explore_options options = {0};
-    struct strategy *strategy = departures_strategy(&options, &job->settings, &coverage);
+    struct strategy *strategy = departures_strategy(&options, &coverage);
     for (uint64_t bound = 0; bound <= MOST_DEPARTURES; bound++) {
         while (coverage.bounds == bound)
             assert_true(strategy->advance(
