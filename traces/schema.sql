@@ -93,6 +93,7 @@ CREATE TABLE message_fields (
     PRIMARY KEY (message, offset)
 ) WITHOUT ROWID;
 
+-- After a large allgather, this and `transitions` are views: see traces/writer/folds.h.
 CREATE TABLE keys (
     id INTEGER PRIMARY KEY, time_ns INTEGER, op INTEGER, pe INTEGER,
     peer INTEGER,       -- the key's owner

@@ -82,22 +82,38 @@ static void execute(struct trace *trace, struct text *sql)
     text_clear(sql);
 }
 
-static void make_view(struct trace *trace, const struct timed_table *table, struct window window)
+static void add_rows_by_id(struct text *sql, struct trace *trace, const struct timed_table *table,
+                           struct window window)
 {
     int64_t first = trace_first_id_from(trace, table->name, window.from_ns);
     int64_t last = first_id_after(trace, table, window.to_ns) - 1;
+    if (table->end && first > 1) {
+        text_format(sql, "SELECT * FROM %s WHERE id IN (", table->name);
+        add_earlier_ids(sql, table, first);
+        text_format(sql, ") AND coalesce(%s >= %" PRId64 ", 1) UNION ALL ", table->end,
+                    window.from_ns);
+    }
+    text_format(sql, "SELECT * FROM %s WHERE id BETWEEN %" PRId64 " AND %" PRId64, table->name,
+                first, last);
+}
+
+/* A folded table (see writer/folds.h) has no index of its ids, but skips whole runs by their time.
+ */
+static void make_view(struct trace *trace, const struct timed_table *table, struct window window)
+{
     struct text sql = {0};
+    text_format(&sql, "SELECT 1 FROM sqlite_master WHERE name = '%s' AND type = 'view'",
+                table->name);
+    bool is_folded = TRACE_INTEGER(trace, sql.bytes) == 1;
+    text_clear(&sql);
     text_format(&sql, "DROP VIEW IF EXISTS temp.window_%s", table->name);
     execute(trace, &sql);
     text_format(&sql, "CREATE TEMP VIEW window_%s AS ", table->name);
-    if (table->end && first > 1) {
-        text_format(&sql, "SELECT * FROM %s WHERE id IN (", table->name);
-        add_earlier_ids(&sql, table, first);
-        text_format(&sql, ") AND coalesce(%s >= %" PRId64 ", 1) UNION ALL ", table->end,
-                    window.from_ns);
-    }
-    text_format(&sql, "SELECT * FROM %s WHERE id BETWEEN %" PRId64 " AND %" PRId64, table->name,
-                first, last);
+    if (is_folded)
+        text_format(&sql, "SELECT * FROM %s WHERE time_ns BETWEEN %" PRId64 " AND %" PRId64,
+                    table->name, window.from_ns, window.to_ns);
+    else
+        add_rows_by_id(&sql, trace, table, window);
     execute(trace, &sql);
     text_free(&sql);
 }

@@ -166,6 +166,35 @@ static void a_window_finds_what_a_scan_finds(void **state)
     assert_true(trace_close(trace));
 }
 
+/* Each of 128 PEs unpacks the two keys of each other, and takes a step for each. */
+static void a_large_allgather_is_folded_and_loses_no_row(void **state)
+{
+    (void)state;
+    assert_status(RUN_SCENARIO("pes 128\nexchange allgather\nheap x\n"), 0);
+    assert_rows(
+        "SELECT count(DISTINCT pe * 1000 + peer * 2 + keys.segment), count(*) FROM keys JOIN"
+        " (SELECT pe AS peer, segment, base FROM segments) USING (peer, segment, base)"
+        " WHERE event = 'unpack' AND pe != peer",
+        "32512|32512");
+    assert_rows(
+        "SELECT count(*) FROM keys k JOIN transitions t USING (pe, peer, segment, op, time_ns)"
+        " WHERE k.event = 'unpack' AND t.seq = k.seq + 1 AND to_state = 'cached'",
+        "32512");
+    assert_rows("SELECT count(*) FROM (SELECT id, row_number() OVER () AS place,"
+                " seq - lag(seq) OVER () AS step FROM keys) WHERE id != place OR step <= 0",
+                "0");
+    assert_in_range(query_integer("test.db", "SELECT count(*) FROM key_runs"), 128, 128 * 20);
+    struct problem problem = {0};
+    struct trace *trace = trace_open("test.db", &problem);
+    int64_t unpacked_ns = TRACE_INTEGER(trace, "SELECT time_ns FROM keys WHERE event = 'unpack'");
+    for (int64_t from_ns = unpacked_ns; from_ns <= unpacked_ns + 1; from_ns++) {
+        struct window window = {from_ns, from_ns};
+        trace_set_window(trace, window);
+        assert_window_is_exact(trace, "keys", "time_ns", "time_ns", window);
+    }
+    assert_true(trace_close(trace));
+}
+
 static void the_window_of_a_put_reaches_its_last_message(void **state)
 {
     (void)state;
@@ -209,6 +238,7 @@ int main(void)
         FOLDER_TEST(seed_and_input_fix_every_row),
         FOLDER_TEST(no_row_is_lost_and_ids_rise_with_time),
         FOLDER_TEST(a_window_finds_what_a_scan_finds),
+        FOLDER_TEST(a_large_allgather_is_folded_and_loses_no_row),
         FOLDER_TEST(the_window_of_a_put_reaches_its_last_message),
         FOLDER_TEST(a_trace_of_format_version_1_stays_readable),
     };

@@ -8,31 +8,35 @@
 
 #include <sqlite3.h>
 
-#define TRACE_TABLES(X)                       \
-    X(TABLE_RUN, "run")                       \
-    X(TABLE_SOURCES, "sources")               \
-    X(TABLE_PES, "pes")                       \
-    X(TABLE_SEGMENTS, "segments")             \
-    X(TABLE_OBJECTS, "objects")               \
-    X(TABLE_TYPES, "types")                   \
-    X(TABLE_TYPE_MEMBERS, "type_members")     \
-    X(TABLE_OBJECT_TYPES, "object_types")     \
-    X(TABLE_MERGED_STORES, "merged_stores")   \
-    X(TABLE_OPS, "ops")                       \
-    X(TABLE_MESSAGES, "messages")             \
-    X(TABLE_MESSAGE_FIELDS, "message_fields") \
-    X(TABLE_KEYS, "keys")                     \
-    X(TABLE_RULES, "rules")                   \
-    X(TABLE_TRANSITIONS, "transitions")       \
-    X(TABLE_WAITS, "waits")                   \
-    X(TABLE_STORES, "stores")                 \
-    X(TABLE_MARKS, "marks")                   \
-    X(TABLE_FAULTS, "faults")                 \
-    X(TABLE_NOTES, "notes")                   \
-    X(TABLE_OUTPUT, "output")                 \
-    X(TABLE_OBSERVATIONS, "observations")     \
-    X(TABLE_FINDINGS, "findings")             \
-    X(TABLE_BLOCKED, "blocked")               \
+#define TRACE_TABLES(X)                                 \
+    X(TABLE_RUN, "run")                                 \
+    X(TABLE_SOURCES, "sources")                         \
+    X(TABLE_PES, "pes")                                 \
+    X(TABLE_SEGMENTS, "segments")                       \
+    X(TABLE_OBJECTS, "objects")                         \
+    X(TABLE_TYPES, "types")                             \
+    X(TABLE_TYPE_MEMBERS, "type_members")               \
+    X(TABLE_OBJECT_TYPES, "object_types")               \
+    X(TABLE_MERGED_STORES, "merged_stores")             \
+    X(TABLE_OPS, "ops")                                 \
+    X(TABLE_MESSAGES, "messages")                       \
+    X(TABLE_MESSAGE_FIELDS, "message_fields")           \
+    X(TABLE_KEYS, "keys")                               \
+    X(TABLE_RULES, "rules")                             \
+    X(TABLE_TRANSITIONS, "transitions")                 \
+    X(TABLE_KEY_PATTERNS, "key_patterns")               \
+    X(TABLE_KEY_RUNS, "key_runs")                       \
+    X(TABLE_TRANSITION_PATTERNS, "transition_patterns") \
+    X(TABLE_TRANSITION_RUNS, "transition_runs")         \
+    X(TABLE_WAITS, "waits")                             \
+    X(TABLE_STORES, "stores")                           \
+    X(TABLE_MARKS, "marks")                             \
+    X(TABLE_FAULTS, "faults")                           \
+    X(TABLE_NOTES, "notes")                             \
+    X(TABLE_OUTPUT, "output")                           \
+    X(TABLE_OBSERVATIONS, "observations")               \
+    X(TABLE_FINDINGS, "findings")                       \
+    X(TABLE_BLOCKED, "blocked")                         \
     X(TABLE_LONG_ROWS, "long_rows")
 
 enum trace_table {

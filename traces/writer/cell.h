@@ -2,6 +2,7 @@
 #ifndef TRACES_WRITER_CELL_H
 #define TRACES_WRITER_CELL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -63,6 +64,16 @@ static inline struct cell cell_text(const char *text)
 static inline struct cell cell_blob(const void *bytes, uint64_t size_bytes)
 {
     return bytes ? (struct cell){CELL_BLOB, (uint32_t)size_bytes, .bytes = bytes} : cell_null();
+}
+
+/* For nulls, numbers and names. */
+static inline bool cells_are_same(const struct cell *a, const struct cell *b)
+{
+    if (a->type != b->type)
+        return false;
+    if (a->type == CELL_NAME)
+        return a->bytes == b->bytes || strcmp(a->bytes, b->bytes) == 0;
+    return a->integer == b->integer;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "traces/writer/scribe.h"
 
 #include "model/arithmetic.h"
+#include "traces/writer/folds.h"
 #include "traces/writer/objects.h"
 #include "traces/writer/protocol.h"
 #include "traces/writer/spans.h"
@@ -37,6 +38,7 @@ struct scribe {
     struct spans ops, messages, waits;
     open_waits_t *open_waits;
     struct objects objects;
+    struct fold *keys, *transitions; /* NULL if they are plain tables */
 };
 
 /* For the tables whose rows start with id and time_ns, and end with seq. */
@@ -258,27 +260,49 @@ static void hear_store(struct scribe *scribe, const struct event *event)
 
 /* ---- The protocol and the transports ---- */
 
+static struct occasion occasion_of(const struct event *event)
+{
+    return (struct occasion){(int64_t)event->time_ns, (int64_t)event->origin.op, event->pe};
+}
+
 static void hear_key(struct scribe *scribe, const struct event *event)
 {
-    ADD_INSTANT(scribe, TABLE_KEYS, op_of(event), cell_integer(event->pe),
-                cell_index(event->key.peer), cell_index(event->key.segment),
-                cell_index(event->key.transport), cell_name(key_event_names[event->key.what]),
-                event->key.transport == NONE ? cell_id(event->key.base)
-                                             : cell_integer(event->key.base),
-                cell_integer(event->key.size_bytes),
-                cell_name(event->key.transport == NONE ? NULL : mkey_kind_names[event->key.kind]),
-                cell_index(event->key.context));
+    bool is_one_key = event->key.transport != NONE;
+    const struct cell key[] = {
+        cell_index(event->key.peer),
+        cell_index(event->key.segment),
+        cell_index(event->key.transport),
+        cell_name(key_event_names[event->key.what]),
+        is_one_key ? cell_integer(event->key.base) : cell_id(event->key.base),
+        cell_integer(event->key.size_bytes),
+        cell_name(is_one_key ? mkey_kind_names[event->key.kind] : NULL),
+        cell_index(event->key.context),
+    };
+    if (scribe->keys)
+        fold_add(scribe->keys, occasion_of(event), key, COUNT_OF(key), scribe->seq.integer);
+    else
+        ADD_INSTANT(scribe, TABLE_KEYS, op_of(event), cell_integer(event->pe), key[0], key[1],
+                    key[2], key[3], key[4], key[5], key[6], key[7]);
 }
 
 static void hear_transition(struct scribe *scribe, const struct event *event)
 {
     const struct machine *machine = event->transition.machine;
     const struct rule *rule = event->transition.rule;
-    ADD_INSTANT(scribe, TABLE_TRANSITIONS, cell_integer(event->pe), cell_name(machine->name),
-                cell_name(machine->state_names[rule->from]),
-                cell_name(machine->event_names[rule->event]),
-                cell_name(machine->state_names[rule->to]), op_of(event),
-                cell_index(event->transition.peer), cell_index(event->transition.segment));
+    const struct cell step[] = {
+        cell_name(machine->name),
+        cell_name(machine->state_names[rule->from]),
+        cell_name(machine->event_names[rule->event]),
+        cell_name(machine->state_names[rule->to]),
+        cell_index(event->transition.peer),
+        cell_index(event->transition.segment),
+    };
+    if (scribe->transitions)
+        fold_add(scribe->transitions, occasion_of(event), step, COUNT_OF(step),
+                 scribe->seq.integer);
+    else
+        ADD_INSTANT(scribe, TABLE_TRANSITIONS, cell_integer(event->pe), step[0], step[1], step[2],
+                    step[3], op_of(event), step[4], step[5]);
 }
 
 static void hear_mark(struct scribe *scribe, const struct event *event)
@@ -377,6 +401,10 @@ struct scribe *scribe_open(struct sink *sink, const struct config *config)
     scribe->seq = cell_integer(0);
     scribe->open_waits = alloc_zeroed(config->pes, sizeof *scribe->open_waits);
     scribe->objects = (struct objects){.sink = sink, .pes = config->pes};
+    if (folds_are_worthwhile(config)) {
+        scribe->keys = fold_open(sink, TABLE_KEYS);
+        scribe->transitions = fold_open(sink, TABLE_TRANSITIONS);
+    }
     spans_init(&scribe->ops, sink, TABLE_OPS, OPS_COLUMNS);
     spans_init(&scribe->messages, sink, TABLE_MESSAGES, MESSAGES_COLUMNS);
     spans_init(&scribe->waits, sink, TABLE_WAITS, WAITS_COLUMNS);
@@ -391,6 +419,8 @@ void scribe_finish(struct scribe *scribe)
     spans_finish(&scribe->ops);
     spans_finish(&scribe->messages);
     spans_finish(&scribe->waits);
+    fold_finish(scribe->keys);
+    fold_finish(scribe->transitions);
     objects_finish(&scribe->objects);
     for (int pe = 0; pe < scribe->config->pes; pe++)
         free(scribe->open_waits[pe].items);

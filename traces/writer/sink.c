@@ -130,6 +130,11 @@ struct sink *sink_open(const char *path, const char *name, uint64_t max_bytes,
     return NULL;
 }
 
+void sink_change_schema(struct sink *sink, const char *sql)
+{
+    execute(sink, sql);
+}
+
 void sink_add(struct sink *sink, enum trace_table table, const struct cell *row, size_t columns)
 {
     struct batch *batch = &sink->batches[sink->filling];

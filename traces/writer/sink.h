@@ -15,6 +15,9 @@ struct sink;
 struct sink *sink_open(const char *path, const char *name, uint64_t max_bytes,
                        struct problem *problem);
 
+/* Only before the first row. */
+void sink_change_schema(struct sink *sink, const char *sql);
+
 void sink_add(struct sink *sink, enum trace_table table, const struct cell *row, size_t columns);
 #define SINK_ADD(sink, table, ...)                     \
     do {                                               \
