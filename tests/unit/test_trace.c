@@ -96,7 +96,7 @@ static void a_trace_is_complete_after_a_finding(void **state)
 static const char *all_rows(const char *path)
 {
     const char *rows = "";
-    for (size_t table = 0; table < TABLE_COUNT; table++)
+    for (size_t table = 0; table < TABLE_KEY_PATTERNS; table++)
         rows = formatted("%s\n%s", rows,
                          query_text(path, formatted("SELECT * FROM %s", trace_table_names[table])));
     return rows;

@@ -24,10 +24,6 @@
     X(TABLE_KEYS, "keys")                               \
     X(TABLE_RULES, "rules")                             \
     X(TABLE_TRANSITIONS, "transitions")                 \
-    X(TABLE_KEY_PATTERNS, "key_patterns")               \
-    X(TABLE_KEY_RUNS, "key_runs")                       \
-    X(TABLE_TRANSITION_PATTERNS, "transition_patterns") \
-    X(TABLE_TRANSITION_RUNS, "transition_runs")         \
     X(TABLE_WAITS, "waits")                             \
     X(TABLE_STORES, "stores")                           \
     X(TABLE_MARKS, "marks")                             \
@@ -37,7 +33,12 @@
     X(TABLE_OBSERVATIONS, "observations")               \
     X(TABLE_FINDINGS, "findings")                       \
     X(TABLE_BLOCKED, "blocked")                         \
-    X(TABLE_LONG_ROWS, "long_rows")
+    X(TABLE_LONG_ROWS, "long_rows")                     \
+    /* Only some traces have these: see folds.h. */     \
+    X(TABLE_KEY_PATTERNS, "key_patterns")               \
+    X(TABLE_KEY_RUNS, "key_runs")                       \
+    X(TABLE_TRANSITION_PATTERNS, "transition_patterns") \
+    X(TABLE_TRANSITION_RUNS, "transition_runs")
 
 enum trace_table {
     TRACE_TABLES(AS_CONSTANT) TABLE_COUNT
