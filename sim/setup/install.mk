@@ -10,8 +10,8 @@ MAN_PAGE := share/man/man1/pgasim.1
 BASH_COMPLETION := share/bash-completion/completions/pgasim
 ZSH_COMPLETION := share/zsh/site-functions/_pgasim
 DIST := $(BUILD)/pgasim-$(VERSION).tar.gz
-DIST_FILES = $(wildcard Makefile README.md .clang-format .clang-tidy .gitignore) \
-	$(call find,.ci docs model scenarios sim tests traces viz,! -path '*/node_modules/*')
+DIST_FILES = $(wildcard Makefile README.md .clang-format .clang-tidy .gitattributes .gitignore) \
+	$(call find,.ci .devcontainer docs model scenarios sim tests traces viz,! -path '*/node_modules/*')
 
 # $(call install_help,TOPIC,PATH) and $(call install_tree,FOLDER,PATH), with PATH below the prefix
 install_help = $(BUILD)/pgasim help $(1) >$(BUILD)/$(1) && install -Dm644 $(BUILD)/$(1) "$(ROOT)/$(2)"
