@@ -1,5 +1,5 @@
 /* With `make C_PROGRAMS=no`, this stands in for sim/program/, sim/plugin/ and cc.c, and refuses
- * their work. */
+ * their work. The playground has only its second half. */
 #include "sim/cli/command.h"
 #include "sim/plugin/plugin.h"
 #include "sim/program/program.h"
@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+#ifdef PGASIM_EMULATED
+#define REFUSAL "the playground runs only scenarios and C sources; use the native build of pgasim"
+#else
 #define REFUSAL "this pgasim was built without C programs (C_PROGRAMS=no), and runs only scenarios"
 
 bool program_recognizes(const char *path)
@@ -19,6 +22,7 @@ bool program_load(struct job *job, const struct program_request *request, struct
     (void)job;
     return problem_set(problem, STATUS_ENVIRONMENT, "cannot run '%s': " REFUSAL, request->files[0]);
 }
+#endif
 
 const struct protocol *plugin_load(const char *path, struct problem *problem)
 {

@@ -170,6 +170,7 @@ void region_wipe(struct region *region)
 
 void region_close(struct region *region)
 {
+    region_wipe(region);
     free(region->soil);
     if (region->mapping)
         pages_release(region->mapping,

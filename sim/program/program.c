@@ -41,6 +41,7 @@ static bool begin_run(struct program *program, struct world *world, struct probl
     bool is_first = !native->copies[0].handle;
     for (int pe = 0; pe < native->pes; pe++) {
         struct copy *copy = &native->copies[pe];
+        native->guests[pe].native = native;
         native->guests[pe].pe = pe;
         if (copy->handle)
             copy_restore(copy, &native->image);

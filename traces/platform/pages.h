@@ -10,6 +10,7 @@
 
 /* Zeroed. NULL sets errno. */
 void *pages_reserve(size_t size_bytes);
+/* They must be zeroed again. */
 void pages_release(void *pages, size_t size_bytes);
 
 /* Zeroes any range of private memory, and gives a long one's pages back. */

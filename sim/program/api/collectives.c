@@ -16,7 +16,8 @@ struct members {
     const long *sync;
 };
 #define TEAM(handle) (&(struct members){.team = (handle)})
-#define ACTIVE_SET (&(struct members){true, NULL, PE_start, logPE_stride, PE_size, pSync})
+#define ACTIVE_SET \
+    (&(struct members){true, SHMEM_TEAM_INVALID, PE_start, logPE_stride, PE_size, pSync})
 
 struct collective_arguments {
     void *dest;

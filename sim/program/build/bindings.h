@@ -17,6 +17,9 @@ extern const struct binding allocator_bindings[], clock_bindings[], exit_binding
 extern const struct binding region_bindings[], loop_bindings[], block_bindings[], task_bindings[],
     exclusion_bindings[], routine_bindings[];
 
+/* For a name like an OpenSHMEM routine's, or its profiling name: the routine's own. Else NULL. */
+const char *binding_routine_name(const char *name);
+
 /* Whether pgasim provides that name. */
 bool binding_exists(const char *name);
 

@@ -77,7 +77,9 @@ void image_free(struct image *image)
     free(image->empty_loops.items);
     declarations_free(&image->declarations);
     free(image->scopes.locals.items);
-    free(image->bytecode);
+#ifdef PGASIM_EMULATED
+    bytecode_free(image->bytecode);
+#endif
     lines_free(&image->lines);
     text_free(&image->file);
 }

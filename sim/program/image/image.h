@@ -61,6 +61,7 @@ struct image {
 /* `name` is for messages; see lines_read for `first_file`. The image must be freed either way. */
 bool image_read(struct image *image, const char *name, int first_file, struct problem *problem);
 void image_free(struct image *image);
+void bytecode_free(struct bytecode *bytecode);
 /* Of its code and data. */
 uint64_t image_digest(const struct image *image);
 

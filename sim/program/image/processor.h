@@ -47,6 +47,18 @@ uintptr_t processor_stack_end(void);
 #define STACK_END ((uintptr_t)__builtin_frame_address(0))
 #endif
 
+/*
+ * For the C library, as it uses the program's memory: the first crashes where the hardware would,
+ * and the second stores a pointer as the program holds it.
+ */
+#ifdef PGASIM_EMULATED
+void processor_check_access(const void *pointer, uint64_t size_bytes, bool writes);
+void processor_store_pointer(void *place, const void *pointer);
+#else
+#define processor_check_access(pointer, size_bytes, writes) ((void)0)
+#define processor_store_pointer(place, pointer) (*(place) = (pointer))
+#endif
+
 /* Whether a word is like the program's pointers, and whether there is any memory at such a one. */
 bool processor_may_point(uint64_t word);
 bool processor_is_mapped(uint64_t word);

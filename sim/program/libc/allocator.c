@@ -260,11 +260,11 @@ static void *pe_aligned_alloc(size_t alignment, size_t size_bytes)
 
 static int pe_posix_memalign(void **result, size_t alignment, size_t size_bytes)
 {
-    if (alignment < sizeof(void *) || alignment & (alignment - 1))
+    if (alignment < PROCESSOR_POINTER_BYTES || alignment & (alignment - 1))
         return EINVAL;
     void *block = allocate(CALLER_PC, size_bytes, alignment);
     if (block)
-        *result = block;
+        processor_store_pointer(result, block);
     return block ? 0 : ENOMEM;
 }
 

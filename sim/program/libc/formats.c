@@ -44,7 +44,7 @@ static size_t number_bytes(const struct conversion *conversion)
         return plain ? sizeof(float) : *length == 'L' ? sizeof(long double) : sizeof(double);
     if (*length == 'h')
         return length[1] == 'h' ? sizeof(char) : sizeof(short);
-    return plain && *conversion->letter != 'p' ? sizeof(int) : sizeof(long);
+    return plain && *conversion->letter != 'p' ? sizeof(int) : sizeof(int64_t);
 }
 
 void format_read_string(const void *pc, const char *string, size_t most)

@@ -18,8 +18,8 @@ static void report_number(const void *pc, const char *string, char *end, char **
     report(pc, string, (size_t)(end - string) + 1, ACCESS_LOAD);
     if (!rest)
         return;
-    report(pc, rest, sizeof *rest, ACCESS_STORE);
-    *rest = end;
+    report(pc, rest, PROCESSOR_POINTER_BYTES, ACCESS_STORE);
+    processor_store_pointer(rest, end);
 }
 
 /* `call` leaves the number's end in `end`. */
@@ -32,13 +32,13 @@ static void report_number(const void *pc, const char *string, char *end, char **
         return number;                                    \
     }
 /* clang-format off */
-DEFINE_READER(int, atoi, (const char *string), strtol(string, &end, 10), NULL)
-DEFINE_READER(long, atol, (const char *string), strtol(string, &end, 10), NULL)
+DEFINE_READER(int, atoi, (const char *string), strtoll(string, &end, 10), NULL)
+DEFINE_READER(long long, atol, (const char *string), strtoll(string, &end, 10), NULL)
 DEFINE_READER(double, atof, (const char *string), strtod(string, &end), NULL)
 DEFINE_READER(double, strtod, (const char *string, char **rest), strtod(string, &end), rest)
 DEFINE_READER(float, strtof, (const char *string, char **rest), strtof(string, &end), rest)
-DEFINE_READER(long, strtol, (const char *string, char **rest, int base), strtol(string, &end, base), rest)
-DEFINE_READER(unsigned long, strtoul, (const char *string, char **rest, int base), strtoul(string, &end, base), rest)
+DEFINE_READER(long long, strtol, (const char *string, char **rest, int base), strtoll(string, &end, base), rest)
+DEFINE_READER(unsigned long long, strtoul, (const char *string, char **rest, int base), strtoull(string, &end, base), rest)
 /* clang-format on */
 
 static void *pe_memchr(const char *bytes, int byte, size_t size_bytes)
@@ -60,7 +60,7 @@ static char *pe_strrchr(const char *string, int letter)
     return strrchr(string, letter);
 }
 
-/* A long long is a long wherever C programs run. */
+/* A program's long is a long long. */
 const struct binding reader_bindings[] = {
     BIND(atoi),
     BIND(atol),

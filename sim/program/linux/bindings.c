@@ -50,19 +50,10 @@ static const struct binding *find_function(const char *name, bool *counted)
     return NULL;
 }
 
-/* An OpenSHMEM routine, under its own name or its profiling name. */
 static uintptr_t find_routine(const char *name)
 {
-    static const char *const starts[] = {"shmem",  "shmalloc", "shrealloc", "shfree",
-                                         "_my_pe", "_num_pes", "start_pes"};
-    /* SGI's library had these two. No header declares them, as they are popular as variables. */
-    if (strcmp(name, "my_pe") == 0 || strcmp(name, "num_pes") == 0)
-        name = name[0] == 'm' ? "_my_pe" : "_num_pes";
-    name += name[0] == 'p';
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (string_starts_with(name, starts[i]))
-            return (uintptr_t)dlsym(RTLD_DEFAULT, name);
-    return 0;
+    const char *routine = binding_routine_name(name);
+    return routine ? (uintptr_t)dlsym(RTLD_DEFAULT, routine) : 0;
 }
 
 bool binding_exists(const char *name)

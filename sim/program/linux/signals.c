@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define GUARD_REACH_BYTES ((size_t)1 << 20)
 #define USUAL_STACK_BYTES ((size_t)8 << 20)
 #define MAX_STACK_BYTES ((size_t)256 << 20)
 
@@ -19,6 +20,12 @@ static const int caught[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
 static struct sigaction displaced[CAUGHT_COUNT];
 
 static _Thread_local bool runs_strands;
+
+bool crash_is_overflow(const struct strand *strand, uintptr_t address)
+{
+    uintptr_t reach = SIMULATOR_STACK_BYTES + GUARD_REACH_BYTES;
+    return address - (strand->stack_floor - reach) < reach;
+}
 
 static void on_signal(int signal, siginfo_t *information, void *context)
 {
@@ -109,18 +116,13 @@ static void name_thread(const struct thread *thread)
 __attribute__((no_sanitize_address)) void strand_run(struct strand *strand, struct thread *thread,
                                                      void (*body)(struct strand *strand))
 {
-    strand->thread = thread;
-    thread->local = strand;
-    running_strand = strand;
     strand->stack_floor = (uintptr_t)thread_stack_limit(thread) + SIMULATOR_STACK_BYTES;
     name_thread(thread);
     crash_prepare_thread();
     if (sigsetjmp(strand->rescue, 0) != 0)
         crash_report(running_strand);
     strand->stack_top = __builtin_alloca(STACK_CUSHION_BYTES);
-    guest_map_stack(strand);
-    access_start(strand);
-    strand_leave(strand);
+    strand_begin(strand, thread);
     body(strand);
     abort(); /* a body ends its thread itself */
 }

@@ -294,8 +294,10 @@ __attribute__((always_inline)) static inline void on_access(const void *pc, cons
 
 void access_memory(const void *pc, const void *pointer, uint64_t size_bytes, enum access_kind kind)
 {
-    if (size_bytes > 0)
-        on_access(pc, pointer, size_bytes, kind, false);
+    if (size_bytes == 0)
+        return;
+    processor_check_access(pointer, size_bytes, kind == ACCESS_STORE);
+    on_access(pc, pointer, size_bytes, kind, false);
 }
 
 /* Apart from the hooks, so that these need no frame. A search must hear of each value. */

@@ -11,8 +11,7 @@
 #include <string.h>
 
 enum {
-    NULL_PAGE_BYTES = 4096,
-    GUARD_REACH_BYTES = 1 << 20
+    NULL_PAGE_BYTES = 4096
 };
 
 /* On a ruined stack the unwinder itself may crash, and then the innermost call is all we have. */
@@ -24,12 +23,6 @@ void crash_find_calls(struct strand *strand)
          capacity <= MOST_CALLS && stack_find_frames(strand->guest, frames, capacity) == capacity;
          capacity++)
         crash->pcs[crash->pc_count++] = frames[capacity - 1].pc;
-}
-
-bool crash_is_overflow(const struct strand *strand, uintptr_t address)
-{
-    uintptr_t reach = SIMULATOR_STACK_BYTES + GUARD_REACH_BYTES;
-    return address - (strand->stack_floor - reach) < reach;
 }
 
 /* ---- Reporting ---- */

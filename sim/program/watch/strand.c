@@ -19,6 +19,16 @@ struct strand *strand_create(struct guest *guest)
     return strand;
 }
 
+void strand_begin(struct strand *strand, struct thread *thread)
+{
+    strand->thread = thread;
+    thread->local = strand;
+    running_strand = strand;
+    guest_map_stack(strand);
+    access_start(strand);
+    strand_leave(strand);
+}
+
 void strand_destroy(struct strand *strand)
 {
     block_names_forget(strand);

@@ -20,6 +20,8 @@ struct strand *strand_create(struct guest *guest);
 /* Runs `body` on the calling thread, and makes a finding of any crash. */
 _Noreturn void strand_run(struct strand *strand, struct thread *thread,
                           void (*body)(struct strand *strand));
+/* The last part of that before the body, once the strand knows its stack. */
+void strand_begin(struct strand *strand, struct thread *thread);
 /* Leaves the program's code for crash_report. */
 _Noreturn void strand_rescue(struct strand *strand);
 void strand_destroy(struct strand *strand);

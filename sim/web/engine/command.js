@@ -1,5 +1,6 @@
 // Runs pgasim's command line in this thread. Each command gets a new instance of the module, with
 // its own memory and files, as a process would. It works in a Worker and under Node.
+import { cc } from "./cc.js";
 import { dot } from "./dot.js";
 import { mountFiles, newFiles, redirect } from "./files.js";
 import { Output } from "./output.js";
@@ -30,13 +31,18 @@ import { Output } from "./output.js";
  * @property {Uint8Array} input
  * @property {any} FS the command's files, as Emscripten's file system
  * @property {(line: string) => void} progress
+ * @property {Read} read
  *
+ * @typedef {(url: URL, onBytes?: (count: number) => void) => Promise<BufferSource>} Read
  * @typedef {{status: number, output?: string | Uint8Array, errors?: string}} Answer
  * @typedef {(call: Call) => Answer | Promise<unknown>} Program
  */
 
 /** @type {Map<string, Program>} */
-const programs = new Map([["dot", dot]]);
+const programs = new Map([
+    ["cc", cc],
+    ["dot", dot],
+]);
 
 const STATUS_ENVIRONMENT = 3;
 const STATUS_INTERRUPTED = 130;
@@ -52,8 +58,8 @@ function copyIn(instance, data) {
     return [address, bytes.length];
 }
 
-/** Answers `web_run_program`. @param {any} instance @param {Output} output */
-function programRunner(instance, output) {
+/** Answers `web_run_program`. @param {any} instance @param {Output} output @param {Read} read */
+function programRunner(instance, output, read) {
     /** @param {number} text @param {"stdout" | "stderr"} stream @param {string | Uint8Array} data */
     const deliver = (text, stream, data = "") => {
         const [address, length] = copyIn(instance, data);
@@ -71,6 +77,7 @@ function programRunner(instance, output) {
             input: instance.HEAPU8.slice(input, input + inputBytes),
             FS: instance.FS,
             progress: output.onProgress,
+            read,
         });
         if (!answer) return -1;
         if (answer instanceof Promise) throw answer;
@@ -107,7 +114,7 @@ function explain(error) {
 }
 
 /**
- * @param {(url: URL) => Promise<BufferSource>} read
+ * @param {Read} read
  */
 export async function load(read) {
     const [module, { default: start }] = await Promise.all([
@@ -150,7 +157,7 @@ export async function load(read) {
         for (;;) {
             try {
                 instance = await instantiate();
-                instance.runProgram = programRunner(instance, output);
+                instance.runProgram = programRunner(instance, output, read);
                 redirect(instance.FS, stdin, output);
                 const given = mountFiles(instance.FS, files);
                 const status = callMain(instance, argv);

@@ -17,10 +17,17 @@ import { load } from "./command.js";
 
 const BATCH_MS = 50;
 
-const loaded = load(async (url) => {
+const loaded = load(async (url, onBytes) => {
     const response = await fetch(url);
     if (!response.ok) throw new Error(`${response.status} for ${url}`);
-    return response.arrayBuffer();
+    let count = 0;
+    const counter = new TransformStream({
+        transform(chunk, controller) {
+            onBytes?.((count += chunk.length));
+            controller.enqueue(chunk);
+        },
+    });
+    return new Response(response.body?.pipeThrough(counter)).arrayBuffer();
 });
 loaded.catch(() => {}); // the first request reports it
 

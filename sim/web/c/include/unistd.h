@@ -1,0 +1,11 @@
+#ifndef PGASIM_UNISTD_H
+#define PGASIM_UNISTD_H
+
+#include <sys/types.h>
+
+unsigned sleep(unsigned);
+int usleep(useconds_t);
+pid_t getpid(void);
+__attribute__((__noreturn__)) void _exit(int);
+
+#endif
