@@ -127,7 +127,8 @@ static struct choice random_choose(struct chooser *chooser, struct world *world,
     struct action *best = options[choice_natural(options, count)];
     sampler->choices++;
     if (sampler->sample == 0) {
-        struct action *any = options[draw(sampler, DRAW_TURNS, sampler->choices) % count];
+        struct action *any =
+            options[draw(sampler, DRAW_TURNS, sampler->choices) % larger(count, 1)];
         bool goes_on = must_be_fair(sampler) && any->spin.is_aside && !any->spin.is_stuck;
         return (struct choice){goes_on ? any : best, MOVE_TAKE};
     }
