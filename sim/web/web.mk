@@ -8,7 +8,7 @@ WEB_PACKAGES := sim/web/node_modules/.installed
 
 site:
 	@$(PACKAGES) install $(NEEDED) draw site
-	@$(SUBMAKE) site-files
+	@$(SUBMAKE) site-offline
 	@echo "The playground is in $(SITE). Any web host can serve it, and so can \`make serve\`."
 
 serve: site

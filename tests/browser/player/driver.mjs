@@ -1,12 +1,12 @@
 // One browser for all of the player's tests, and ways to look at its page.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after, afterEach, before } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../launch.mjs";
 
 const program = resolve(process.env.PGASIM ?? "build/pgasim");
 export const folder = mkdtempSync(join(tmpdir(), "pgasim-player-"));
@@ -18,22 +18,8 @@ export let page;
 /** @type {string[]} errors, dialogs and requests for anything but the page itself */
 const mishaps = [];
 
-function findChromium() {
-    const candidates = (process.env.PATH ?? "")
-        .split(delimiter)
-        .flatMap((place) =>
-            ["chromium", "chromium-browser", "google-chrome"].map((name) => join(place, name)),
-        );
-    const found = process.env.CHROMIUM ?? candidates.find(existsSync);
-    assert.ok(found, "there is no chromium on the PATH; install it, or set CHROMIUM");
-    return found;
-}
-
 before(async () => {
-    browser = await chromium.launch({
-        executablePath: findChromium(),
-        args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
-    });
+    browser = await launchChromium();
     page = await browser.newPage({ viewport: LAPTOP, offline: true });
     page.on("pageerror", (error) => mishaps.push(error.message));
     page.on("console", (message) => message.type() === "error" && mishaps.push(message.text()));

@@ -1,0 +1,25 @@
+// Finds and starts the system's browser.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+/**
+ * @param {string} variable of the environment, which may name it
+ * @param {string[]} names
+ */
+export function findBrowser(variable, names) {
+    const candidates = (process.env.PATH ?? "")
+        .split(delimiter)
+        .flatMap((place) => names.map((name) => join(place, name)));
+    const found = process.env[variable] ?? candidates.find(existsSync);
+    assert.ok(found, `there is no ${names[0]} on the PATH; install it, or set ${variable}`);
+    return found;
+}
+
+export function launchChromium() {
+    return chromium.launch({
+        executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+        args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+    });
+}
