@@ -4,7 +4,7 @@ import { adviceBeyondPage, formatTime, showNotice } from "./narration.js";
 import { showTicks } from "./overview.js";
 import { go, nextAmong, pause, playhead, setFollowed } from "./playhead.js";
 import { countUntil, fileNameOf, lastStepInFull, run } from "./run.js";
-import { executionsOf } from "./threads.js";
+import { executionsOf, numberExecutions } from "./threads.js";
 import { partOfEvent, timelineParts } from "./timeline.js";
 
 /** @typedef {import("./run.js").Step} Step */
@@ -114,9 +114,12 @@ export function showFinders() {
     fieldOf("follow").value = String(followed ?? "");
 
     const executions = ownExecutions();
-    const number = countUntil(executions, step.seq);
-    byId("executions").hidden = number === 0 || executions.length < 2;
-    byId("execution").textContent = `execution ${number} of ${executions.length}`;
+    const numbers = [0, ...numberExecutions(executions)];
+    const count = countUntil(executions, step.seq);
+    const [first, last] = [numbers[count - 1] + 1, numbers[count]];
+    byId("executions").hidden = count === 0 || executions.length < 2;
+    byId("execution").textContent =
+        `execution ${first < last ? `${first}..` : ""}${last} of ${numbers.at(-1)}${run.cutSeq ? "+" : ""}`;
     byId("executions").title = `Executions of line ${step.line} by PE ${step.pe}`;
 }
 
@@ -142,7 +145,11 @@ function stepOfExecution() {
     const who = pe === null ? "" : ` by PE ${pe}`;
     if (!executions.length)
         return `This page has no call, wait or symmetric store${who} on line ${line}.`;
-    return executions[number - 1] ?? `Line ${line} has executions 1 to ${executions.length}${who}.`;
+    const numbers = numberExecutions(executions);
+    return (
+        (number >= 1 && executions[numbers.findIndex((last) => last >= number)]) ||
+        `Line ${line} has executions 1 to ${numbers.at(-1)}${who}.`
+    );
 }
 
 function stepWithNumber() {

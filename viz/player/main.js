@@ -32,15 +32,15 @@ function showControls() {
         byId(id).toggleAttribute("disabled", !nextAmong(route, 1));
 }
 
-/** The sentence comes first, since the panels get the room that it leaves. */
+/** The sentence and the source come first, since the others get the room that they leave. */
 function draw() {
     const { step, followed } = playhead;
     showNarration(step, search.pattern);
     showControls();
     showFinders();
     showOverview(step, followed);
-    showTimeline(step);
     showSource(step);
+    showTimeline(step);
     showPes(step, followed);
     showStates(step);
     // A disabled button that keeps the focus swallows the keys.

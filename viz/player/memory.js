@@ -102,7 +102,8 @@ function makeCell(stores, part, { seq }) {
     const last = lastStoreInto(stores, countUntil(stores, seq), offset);
     if (!last || last.seq < seq) return make("span", "cell", show(last));
     const before = lastStoreInto(stores, countUntil(stores, seq - 1), offset);
-    return make("span", "cell changed", make("del", "", show(before)), show(last));
+    const old = before || !isProgram ? make("del", "", show(before)) : "";
+    return make("span", "cell changed", old, show(last));
 }
 
 /**
@@ -169,14 +170,14 @@ function nameParts(object, parts) {
 }
 
 /**
- * A long array is shown around its latest store. The members of structs are named one by one.
+ * A long array is shown around its latest store, or else its first. The members of structs are named one by one.
  * @param {number} pe
  * @param {NamedObject} object
  * @param {Store[]} stores
  * @param {Step} step
  */
 function makeObjectRow(pe, object, stores, step) {
-    const lastOffset = stores[countUntil(stores, step.seq) - 1]?.offset ?? 0;
+    const lastOffset = stores[Math.max(0, countUntil(stores, step.seq) - 1)]?.offset ?? 0;
     const latest = Math.max(0, lastOffset - object.offset);
     const parts = partsAround(object, latest);
     const name = nameParts(object, parts);
@@ -239,6 +240,7 @@ export function makeMemoryRows(pe, step) {
     );
     const rows = live
         .filter((entry) => shown.has(entry))
+        .sort((a, b) => a.object.is_private - b.object.is_private)
         .map(({ object, stores }) => makeObjectRow(pe, object, stores, step));
     if (live.length > rows.length)
         rows.push(makeRemarkRow(`and ${live.length - rows.length} more`));

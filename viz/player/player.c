@@ -20,7 +20,7 @@ enum {
     MAX_ROWS = 20000,           /* of each table: about that many messages */
     MAX_EVENTS = 16 * MAX_ROWS, /* more than the rows of all tables make */
     /* The page holds one part of the timeline at a time, so that a long run stays quick. */
-    EVENTS_PER_PART = 400
+    EVENTS_PER_PART = 500
 };
 
 /* Each module comes after those that it imports. */

@@ -13,8 +13,8 @@ export const playhead = {
     redraw: () => {},
 };
 
-/** A page inside another leaves the history alone, and in a sandbox may not touch it. */
-export const ownsAddress = window === window.top;
+/** A page inside another leaves the history alone. One that a script made may not touch it. */
+export const ownsAddress = window === window.top && /^(file|https?):$/.test(location.protocol);
 
 export const speedChoice = /** @type {HTMLSelectElement} */ (byId("speed"));
 
@@ -30,8 +30,7 @@ export function addressOfStep() {
 
 /** Browsers refuse to change the address many times a second. */
 function updateAddress() {
-    const update = () =>
-        location.protocol !== "about:" && history.replaceState(null, "", addressOfStep());
+    const update = () => history.replaceState(null, "", addressOfStep());
     if (addressTimer === undefined) update();
     clearTimeout(addressTimer);
     addressTimer = setTimeout(() => {

@@ -102,6 +102,8 @@ export const run = {
     ),
     /** @type {Position[]} */
     positions: table("positions"),
+    /** @type {Map<number, {count: number}[]>} by seq, the rows that stand for a loop's stores */
+    mergedAt: group(table("merged"), (store) => store.seq),
     /** @type {Map<number, {seq: number}[]>} */
     crashesOf: group(table("crashes"), (crash) => crash.pe),
     /** @type {{pe: number, node: number}[]} */

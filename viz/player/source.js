@@ -14,7 +14,7 @@ const MAX_LINES = 600;
 /** @type {Map<number, (Node | string)[][]>} */
 const colouredFiles = new Map();
 
-/** @type {{file: number, first: number, rows: HTMLElement[], marked: HTMLElement[]}} */
+/** @type {{file: number, first: number, rows: HTMLElement[], marked: Element[]}} */
 let shownSource = { file: -1, first: 0, rows: [], marked: [] };
 
 /** @param {number} file */
@@ -125,6 +125,20 @@ function accessesOfRace({ topic, text }) {
     );
 }
 
+/**
+ * Folds away what lies between two lines, if the panel has no room for it.
+ * @param {Element[]} pair
+ */
+function bringTogether([upper, lower]) {
+    if (!lower) return;
+    const height = lower.getBoundingClientRect().bottom - upper.getBoundingClientRect().top;
+    if (height <= byId("source").clientHeight) return;
+    for (let row = upper.nextElementSibling; row && row !== lower; row = row.nextElementSibling) {
+        row.classList.add("folded");
+        shownSource.marked.push(row);
+    }
+}
+
 /** @param {Step} step */
 export function showSource(step) {
     const hasLine = step.line > 0;
@@ -140,14 +154,12 @@ export function showSource(step) {
         markLine(access, "racing").lastElementChild?.append(make("span", "badge", access.who));
     if (hasLine) markLine(step, "current");
 
-    // The lines of a race stick to the panel's edges, and so must be measured where they belong.
     const panel = byId("source");
-    panel.classList.remove("pinning");
+    if (accesses.length) bringTogether([...panel.querySelectorAll(".racing")]);
     const places = [".current", ".racing", ".line:has(.acting)"]
         .flatMap((selector) => [...panel.querySelectorAll(selector)])
         .map((row) => row.getBoundingClientRect());
     keepInSight(panel, places, { slack: panel.clientHeight / 10 });
-    panel.classList.add("pinning");
 }
 
 /** @param {(place: Place) => void} choose */

@@ -41,6 +41,8 @@ static const struct {
     {"types", "SELECT id, kind, bytes, element FROM types"},
     {"members", "SELECT struct, name, offset, type FROM type_members ORDER BY struct, position"},
     {"rules", "SELECT id, machine, from_state, event, action, to_state FROM rules ORDER BY id"},
+    {"merged", "SELECT seq, count FROM merged_stores"
+               " WHERE seq BETWEEN (SELECT seq FROM window_stores LIMIT 1) AND ?1"},
     {"crashes", "SELECT pe, seq FROM faults WHERE kind = 'crash'"
                 " UNION ALL SELECT pe, seq FROM findings WHERE kind = 'crash'"},
     {"keys", "SELECT at AS seq, pe, peer, segment, transport, event, base, bytes, kind"

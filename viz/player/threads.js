@@ -1,5 +1,5 @@
 // Where each thread is at an event, and which steps begin an execution of a source line.
-import { group, latest, run } from "./run.js";
+import { countWhile, group, latest, run } from "./run.js";
 
 /** @typedef {import("./run.js").Position} Position */
 /** @typedef {import("./run.js").Step} Step */
@@ -78,6 +78,22 @@ export function hasCrashed(pe, seq) {
     return run.crashesOf.get(pe)?.some((crash) => crash.seq <= seq) ?? false;
 }
 
+const objectsIn = group(
+    [...run.objects].sort((a, b) => a.offset - b.offset),
+    (object) => object.segment,
+);
+
+/**
+ * What tells one statement from the others of its line.
+ * @param {Position} position
+ */
+function statementOf({ pe, seq, call, wait, subject }) {
+    const store = subject === "store" && !call ? latest(run.storesOf.get(pe), seq) : undefined;
+    if (!store) return `${call ?? wait} ${subject}`;
+    const objects = objectsIn.get(store.segment) ?? [];
+    return `${store.segment} ${countWhile(objects, (object) => object.offset <= store.offset)}`;
+}
+
 /**
  * A line may hold several statements. A thread executes it anew when it comes from another line, or
  * repeats one of them.
@@ -91,7 +107,7 @@ function findExecutions() {
         if (!position?.line || (position.call && position.wait)) return false;
         const thread = `${position.pe} ${position.thread}`;
         const place = `${step.file} ${step.line}`;
-        const statement = `${position.call ?? position.wait} ${position.subject}`;
+        const statement = statementOf(position);
         const visit = visitOfThread.get(thread);
         const isNew = !visit || visit.place !== place || visit.done.has(statement);
         if (isNew) visitOfThread.set(thread, { place, done: new Set([statement]) });
@@ -111,4 +127,14 @@ const executionsAt = findExecutions();
 export function executionsOf({ file, line }, pe) {
     const all = executionsAt.get(`${file} ${line}`) ?? [];
     return pe === null ? all : all.filter((step) => step.pe === pe);
+}
+
+/**
+ * The number of the last execution that each step stands for. It is one more than the one before,
+ * unless a loop's stores were merged.
+ * @param {Step[]} executions
+ */
+export function numberExecutions(executions) {
+    let number = 0;
+    return executions.map((step) => (number += run.mergedAt.get(step.seq)?.[0].count ?? 1));
 }

@@ -92,6 +92,14 @@ static struct usage_row make_row(const struct usage *usage, size_t first, size_t
                                   alloc_zeroed(usage->slice_count, sizeof(struct time_spent))};
 }
 
+/* A PE that has crashed does nothing more. */
+static int64_t end_of_pe(struct trace *trace, int pe)
+{
+    int64_t crash_ns =
+        TRACE_INTEGER(trace, "SELECT min(time_ns) FROM faults WHERE kind = 'crash' AND pe = ?", pe);
+    return crash_ns < 0 ? INT64_MAX : crash_ns;
+}
+
 static void read_threads(struct usage *usage, struct trace *trace)
 {
     stretch_list stretches = stretches_read(trace, true);
@@ -101,7 +109,7 @@ static void read_threads(struct usage *usage, struct trace *trace)
         if (row == usage->row_count)
             continue;
         enum pursuit pursuit = stretch->is_edge ? PURSUIT_EDGES : pursuit_of_wait(stretch->reason);
-        int64_t end_ns = stretch->end_ns < 0 ? INT64_MAX : stretch->end_ns;
+        int64_t end_ns = stretch->end_ns < 0 ? end_of_pe(trace, stretch->pe) : stretch->end_ns;
         spend(usage, &usage->rows[row], pursuit, stretch->start_ns, end_ns);
         spend(usage, &usage->all, pursuit, stretch->start_ns, end_ns);
     }

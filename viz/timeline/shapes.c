@@ -130,8 +130,12 @@ static void draw_arrow(const struct drawing *drawing, const struct timeline_item
     date(drawing, item, PHASE_START,
          item->lost || item->look == LOOK_LOCAL_COPY ? PHASE_START : PHASE_END);
     canvas_curve(drawing->canvas, arrow.from, pull, arrow.to, pen);
-    if (item->lost)
+    if (item->lost) {
+        /* The fault is the event after the sending. */
+        int64_t fault_seq = item->at->seq + (item->at->seq < INT64_MAX);
+        sketch_when(drawing->canvas, fault_seq, fault_seq);
         draw_cross(drawing->canvas, arrow.to);
+    }
     drawing->used[item->look] = true;
 }
 

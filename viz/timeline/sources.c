@@ -370,7 +370,8 @@ const struct item_source sources[ITEM_KIND_COUNT] = {
                       .foldable = "t.op", .describe = describe_message},
     [ITEM_WAIT] = {"wait", "wait", "waits", .word = "reason",
                    .columns = "start_ns, thread, op, end_seq, end_ns, peer,"
-                              " EXISTS (SELECT 1 FROM findings WHERE kind = 'deadlock')",
+                              " EXISTS (SELECT 1 FROM findings WHERE kind = 'deadlock')"
+                              " AND pe NOT IN (SELECT pe FROM faults WHERE kind = 'crash')",
                    .last_seq = "end_seq",
                    .foldable =
                        "iif(t.end_ns IS NULL AND EXISTS (SELECT 1 FROM blocked), NULL, t.op)",

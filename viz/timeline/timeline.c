@@ -10,6 +10,7 @@
 enum {
     DEFAULT_MAX_EVENTS = 400,
     MAX_PES_UNASKED = 10, /* a run with more shows only PES_OF_MANY of them */
+    MAX_BARE_PES = 32,    /* likewise for the player, which scrolls to the PE that acts */
     PES_OF_MANY = 6,
     CALLS_SURVEYED = 2000, /* for choosing them, besides a few calls of each PE */
     MAX_COLUMNS = 128
@@ -42,7 +43,7 @@ static bool choose_pes(struct timeline *timeline, const struct selection *select
         pe_list_insert(&timeline->pes, selection->pes.items[i]);
     if (selection->pes.count > 0)
         return true;
-    if (selection->pe_count <= MAX_PES_UNASKED) {
+    if (selection->pe_count <= (timeline->bare ? MAX_BARE_PES : MAX_PES_UNASKED)) {
         for (int pe = 0; pe < selection->pe_count; pe++)
             pe_list_insert(&timeline->pes, pe);
         return true;

@@ -1,9 +1,21 @@
 // Finding one's way in a long run.
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { atEveryStep, folder, lesson, open, page, pgasim, photograph, textOf } from "./driver.mjs";
+import {
+    atEveryStep,
+    folder,
+    isInView,
+    lesson,
+    open,
+    openPlayer,
+    page,
+    pgasim,
+    photograph,
+    stepTo,
+    textOf,
+} from "./driver.mjs";
 
 /** Start-up takes 6 us on 4 PEs. A round then takes 8 us of computing, and 2 us for the get. */
 const ROUNDS = `pes 4
@@ -97,6 +109,31 @@ test("a long run can be crossed in many ways", async (t) => {
         await page.keyboard.press("End");
         assert.ok(await page.isDisabled("#part-on"));
     });
+});
+
+test("executions count the stores that a C loop merges", async () => {
+    const program = `#include <shmem.h>
+        long a[1000], b[1000];
+        int main(void) {
+            shmem_init();
+            for (int i = 0; i < 1000; i++) { a[i] = i + 1; b[i] = i + 1; }
+            shmem_finalize();
+        }`;
+    writeFileSync(join(folder, "loop.c"), program);
+    pgasim("run", "loop.c", "--pes", "1", "-o", "run.db");
+    await openPlayer();
+    await goTo("line", { "#to-line": "5", "#to-execution": "7" });
+    assert.equal(await textOf("#sentence"), "PE 0 stores 7 in its own a[6].");
+    await goTo("line", { "#to-execution": "900" });
+    assert.match(await textOf("#execution"), /^execution \d+\.\.1000 of 1000$/);
+});
+
+test("the timeline scrolls to a far PE that is followed", async () => {
+    await open("pes 20\nheap x\nall { put x@0 = me }");
+    await page.selectOption("#follow", "17");
+    await page.keyboard.press("Escape");
+    await stepTo("PE 17 calls put");
+    assert.ok(await isInView(".live text.lit"));
 });
 
 test("following a PE steps through what happens on it", async () => {

@@ -32,7 +32,10 @@ test("the keyboard", async (t) => {
             await page.keyboard.press("Tab");
             const top = await page.locator(`#${id}`).evaluate((panel) => panel.scrollTop);
             await page.keyboard.press(key);
-            await page.waitForFunction(`document.getElementById("${id}").scrollTop > ${top}`);
+            await page.waitForFunction(
+                ({ id, top }) => (document.getElementById(id)?.scrollTop ?? 0) > top,
+                { id, top },
+            );
             assert.equal(await textOf("#position"), "step 1 of 32");
         }
         await page.keyboard.press("ArrowRight");

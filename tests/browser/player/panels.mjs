@@ -72,6 +72,9 @@ test("the card of a crashed PE says so from then on", async () => {
     steps.forEach(([, cards], i) =>
         assert.equal(cards.endsWith("| has crashed"), i >= crash, cards),
     );
+    // PE 0 computes for 9 us and PE 1 for 2, of the 23 + 5 us for which they live.
+    assert.match(await textOf("#overview-legend"), /39% computes/);
+    assert.doesNotMatch(await textOf(".live"), /computes for\s*ever/);
     await photograph("crash");
 });
 
@@ -135,7 +138,7 @@ test("a C program's long names fit, and its race may span files", async () => {
         await stepTo("Finding: race");
         assert.match(await textOf(".racing"), /shmem_double_p\(mass/);
         assert.match(await textOf(".racing"), /1 \+ grid/);
-        assert.ok(await isInView(".racing .badge"));
+        assert.ok(await isInView(".racing"));
         await photograph(`program-${size.width}`);
     }
 });
