@@ -28,6 +28,11 @@
     X(FINDING_EXIT, "exit")                               \
     X(FINDING_EXPECTATION, "expectation")
 
+/* In a finding's message, this goes around what tells how to mend it. `cures off` drops that. */
+#define CURE_START "\x1e["
+#define CURE_END "\x1e]"
+#define CURE(words) CURE_START words CURE_END
+
 /* The two ways to expand a table whose rows start with a constant and its name. */
 #define AS_CONSTANT(constant, ...) constant,
 #define AS_NAME(constant, name) [constant] = (name),

@@ -68,7 +68,7 @@ void memheap_fail_exhausted(struct runtime *runtime, const struct allocation *al
         allocation->size_bytes + (allocation->size_bytes <= free_bytes ? allocation->alignment : 0);
     host_fail(runtime->host, FINDING_HEAP_EXHAUSTED,
               "'%s' needs %" PRIu64 " bytes, but the %" PRIu64 " MiB heap has at most %" PRIu64
-              " free in one piece: %" PRIu64 " bytes short. Raise heap-size.",
+              " free in one piece: %" PRIu64 " bytes short." CURE(" Raise heap-size."),
               allocation->name, needed_bytes, heap_bytes >> 20, free_bytes,
               needed_bytes - smaller(free_bytes, needed_bytes));
 }

@@ -297,7 +297,7 @@ static void hardened_revoke(struct runtime *runtime, int segment)
         host_fail(runtime->host, FINDING_KEY_TIMEOUT,
                   "PE %d cannot release segment %d: PE %d has not given its key up, though it was "
                   "told %" PRIu64
-                  " times. If PE %d is only slow, raise key-timeout or key-retries.",
+                  " times." CURE(" If PE %d is only slow, raise key-timeout or key-retries."),
                   runtime->me, segment, silent, runtime->config->key_retries + 1, silent);
 }
 

@@ -34,7 +34,7 @@ static struct cache_entry *fetch(struct runtime *runtime, const struct lookup *l
     if (result == FETCH_TIMED_OUT)
         host_fail(runtime->host, FINDING_KEY_TIMEOUT,
                   "PE %d got no %s key from PE %d, though it asked %" PRIu64
-                  " times. If PE %d is only slow, raise key-timeout or key-retries.",
+                  " times." CURE(" If PE %d is only slow, raise key-timeout or key-retries."),
                   runtime->me, segment_word(runtime, lookup), lookup->peer, config->key_retries + 1,
                   lookup->peer);
     return result == FETCH_OK ? cache_find(runtime, lookup->peer, lookup->segment) : NULL;

@@ -105,8 +105,8 @@ static _Noreturn void reject(struct runtime *runtime, const struct request *requ
 {
     const char *hint = "";
     if (request->assumed_base)
-        hint = " The key was computed with no message, and equal bases were assumed: try `layout "
-               "same` or `exchange allgather`.";
+        hint = " The key was computed with no message, and equal bases were assumed" CURE(
+            ": try `layout same` or `exchange allgather`.");
     else if (request->address < (uint64_t)1 << 21)
         hint = " The key that it used was still all zero.";
     host_fail(runtime->host, FINDING_BAD_KEY,

@@ -53,12 +53,13 @@ static void check_size(struct arrays *arrays, const struct event *event, int rol
     struct text message = {0};
     if (operand->missing_bytes == 0 || !begin(arrays, &message, event, RULE_SIZE, role))
         return;
-    text_format(&message, "'%s' has room for %" PRIu64 " bytes, but needs %" PRIu64 "\n%s",
-                operand_names[role], operand->piece_bytes,
-                operand->piece_bytes + operand->missing_bytes,
-                role == OPERAND_SYNC ? "Give it SHMEM_SYNC_SIZE elements."
-                                     : "Give it nreduce / 2 + 1 elements, and at least "
-                                       "SHMEM_REDUCE_MIN_WRKDATA_SIZE.");
+    text_format(
+        &message, "'%s' has room for %" PRIu64 " bytes, but needs %" PRIu64 "\n%s",
+        operand_names[role], operand->piece_bytes, operand->piece_bytes + operand->missing_bytes,
+        role == OPERAND_SYNC
+            ? CURE("Give it SHMEM_SYNC_SIZE elements.")
+            : CURE(
+                  "Give it nreduce / 2 + 1 elements, and at least SHMEM_REDUCE_MIN_WRKDATA_SIZE."));
     world_add_finding(arrays->world, FINDING_BAD_ARGUMENT, event->origin, &message);
 }
 
@@ -70,10 +71,11 @@ static void check_contents(struct arrays *arrays, const struct event *event)
         struct text message = {0};
         if (value == SYNC_VALUE || !begin(arrays, &message, event, RULE_CONTENTS, OPERAND_SYNC))
             continue;
-        text_format(&message,
-                    "element %" PRIu64 " of 'pSync' is not SHMEM_SYNC_VALUE on PE %d\n"
-                    "Set every element to that on every member, and synchronize before the call.",
-                    i, event->pe);
+        text_format(
+            &message,
+            "element %" PRIu64 " of 'pSync' is not SHMEM_SYNC_VALUE on PE %d" CURE(
+                "\nSet every element to that on every member, and synchronize before the call."),
+            i, event->pe);
         world_add_finding(arrays->world, FINDING_BAD_ARGUMENT, event->origin, &message);
     }
 }
@@ -104,7 +106,7 @@ static void check_apart(struct arrays *arrays, const struct event *event, int ro
     if (!overlap(&operands[role], &operands[other]) ||
         !begin(arrays, &message, event, RULE_APART, role))
         return;
-    text_format(&message, "'%s' and '%s' overlap\nGive each an array of its own.%s",
+    text_format(&message, "'%s' and '%s' overlap" CURE("\nGive each an array of its own.%s"),
                 operand_names[role], operand_names[other],
                 role == OPERAND_DEST ? " Only a reduction or a broadcast works in place, and only "
                                        "if both are the very same address."
@@ -123,9 +125,10 @@ void describe_other_array(struct text *text, struct world *world, int role,
                 place->owner, text_string(&name), other->owner, same_name ? "another part of " : "",
                 text_string(&other_name));
     words_site(text, world_job(world), other_site);
-    text_format(text,
-                "\nPass the same '%s' on every member: a library finds the others' from its own.",
-                operand_names[role]);
+    text_format(
+        text,
+        CURE("\nPass the same '%s' on every member: a library finds the others' from its own."),
+        operand_names[role]);
     text_free(&name);
     text_free(&other_name);
 }

@@ -242,7 +242,7 @@ static _Noreturn void fail(struct world *world, enum finding_kind kind, struct t
     if (!advice && report.waits_for_key)
         advice = world_settings(world)->config.protocol->if_stuck;
     if (advice)
-        text_format(message, "\n  %s", advice);
+        text_format(message, CURE("\n  %s"), advice);
     world_add_finding(world, kind, origin_of(first), message);
     world_stop(world, RUN_FAILED);
 }

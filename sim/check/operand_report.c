@@ -62,13 +62,14 @@ static void add_finding(struct world *world, const struct record *subject,
 static void advise_quiet(struct text *text, const struct world *world, const struct record *access)
 {
     const char *call = access->on_own_context ? "shmem_ctx_quiet" : "shmem_quiet";
-    text_format(text, " Add `%s` after ", world_job(world)->program->native ? call : "quiet");
+    text_format(text, CURE_START " Add `%s` after ",
+                world_job(world)->program->native ? call : "quiet");
     words_site(text, world_job(world), access->site);
-    text_add(text, access->on_own_context ? ", on its context." : ".");
+    text_add(text, access->on_own_context ? ", on its context." CURE_END : "." CURE_END);
 }
 
 static const char thread_advice[] =
-    " Nothing orders the two threads: join one first, or put both under a lock.";
+    CURE(" Nothing orders the two threads: join one first, or put both under a lock.");
 
 static const char *barrier_for(const struct unready *why)
 {
@@ -99,9 +100,9 @@ void operand_report_unready(struct operand_reporter *reporter, const struct reco
     if (!why->announced && why->opener == access->pe) {
         text_add(&message, thread_advice);
     } else if (!why->announced) {
-        text_format(&message, " Add a %s before ", barrier_for(why));
+        text_format(&message, CURE_START " Add a %s before ", barrier_for(why));
         words_site(&message, world_job(world), use->site);
-        text_add(&message, ".");
+        text_add(&message, "." CURE_END);
     }
     add_finding(world, use, access, &message);
 }
@@ -116,10 +117,11 @@ void operand_report_in_use(struct operand_reporter *reporter, const struct recor
     describe_race(&message, world, access, use, place);
     text_format(&message, "The collective may use '%s' until PE %d has returned from it.",
                 use->type, use->pe);
-    text_add(&message, access->pe == use->pe
-                           ? thread_advice
-                           : " Members return at different times, so put a `shmem_barrier_all`, or "
-                             "a barrier of both PEs, between the two.");
+    text_add(&message,
+             access->pe == use->pe
+                 ? thread_advice
+                 : CURE(" Members return at different times, so put a `shmem_barrier_all`, or a "
+                        "barrier of both PEs, between the two."));
     add_finding(world, access, use, &message);
 }
 
@@ -144,8 +146,8 @@ void operand_report_threads(struct operand_reporter *reporter, const struct even
     text_add(&message, "'s collective at ");
     words_site(&message, world_job(world), other_site);
     text_format(&message,
-                ", on the same %s\nOnly one thread of a PE at a time may be in such calls. Join "
-                "one thread first, or give each its own %s.",
+                ", on the same %s\nOnly one thread of a PE at a time may be in such calls." CURE(
+                    " Join one thread first, or give each its own %s."),
                 over_set ? "active set and pSync" : "team", over_set ? "pSync" : "team");
     world_add_paired_finding(world, FINDING_RACE, origin, other_site, &message);
 }

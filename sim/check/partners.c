@@ -71,8 +71,9 @@ static _Noreturn void fail(struct world *world, const struct partner *first,
         describe(&message, world, later, "a team");
         text_add(&message, ", but ");
         describe(&message, world, first, later->over_set ? "a team" : "another team");
-        text_add(&message, "\nThe members are the same, but such calls never meet, and wait for "
-                           "ever. Make the same call on every member.");
+        text_add(&message,
+                 "\nThe members are the same, but such calls never meet, and wait for ever." CURE(
+                     " Make the same call on every member."));
     }
     world_add_finding(world, FINDING_COLLECTIVE_MISMATCH,
                       later->origin.site ? later->origin : first->origin, &message);

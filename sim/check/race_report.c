@@ -158,9 +158,11 @@ void race_report(struct race_reporter *reporter, const struct race *race,
     text_add(&message, "\n");
     add_calls(&message, job, later);
     add_calls(&message, job, earlier);
+    text_add(&message, CURE_START);
     race_advise(&message, job, race, reading, cure);
     if (reading->idiom != IDIOM_NONE)
         name_idiom(&message, race, reading->idiom);
+    text_add(&message, CURE_END);
     struct origin origin = host_origin(world_host(world, later->pe));
     origin.pe = later->pe;
     origin.site = later->site;

@@ -160,12 +160,10 @@ static void show_run(struct marking *marking, struct job *job)
         feedback_add_text(page, "The picture", "The run is too long to draw.");
         return;
     }
-    if (exhibit->replay && account_write(job, exhibit->replay, &account, &problem) &&
-        account.length > 0)
-        feedback_add_text(page, "The failing order", account.bytes);
-    else
-        feedback_add_text(page, "The failing order",
-                          "It is the usual one, which `pgasim run` takes.");
+    if (exhibit->replay)
+        account_write(job, exhibit->replay, &account, &problem);
+    if (!exhibit->replay || account.length > 0)
+        feedback_add_order(page, account.bytes);
     text_free(&account);
     report(marking, STAGE_DONE);
     if (recording_make(&recording, job, &options, &problem))

@@ -48,6 +48,27 @@ void host_emit(struct host *host, struct event *event)
 
 /* ---- Findings ---- */
 
+/* Copies a message without the marks around its cures; or without the cures too. */
+static void copy_message(char *copy, const char *message, enum cures cures)
+{
+    char *end = copy;
+    bool is_hidden = false;
+    while (*message) {
+        bool starts = string_starts_with(message, CURE_START);
+        if (starts || string_starts_with(message, CURE_END)) {
+            is_hidden = starts && cures == CURES_OFF;
+            message += strlen(starts ? CURE_START : CURE_END);
+            if (is_hidden && end > copy && end[-1] == '\n')
+                end--;
+        } else if (is_hidden) {
+            message++;
+        } else {
+            *end++ = *message++;
+        }
+    }
+    *end = '\0';
+}
+
 void world_add_finding(struct world *world, enum finding_kind kind, struct origin origin,
                        struct text *message)
 {
@@ -58,7 +79,7 @@ void world_add_paired_finding(struct world *world, enum finding_kind kind, struc
                               site_t other_site, struct text *message)
 {
     char *kept = host_alloc(&world->hosts[origin.pe], message->length + 1);
-    memcpy(kept, text_string(message), message->length);
+    copy_message(kept, text_string(message), world->settings->cures);
     text_free(message);
     *ARRAY_PUSH(world->result.findings) =
         (struct finding){kind, origin.pe, origin.site, world->now_ns, kept, other_site, false};

@@ -33,6 +33,7 @@ WORD_CHOICES(proposed_base_choice, "free", "taken")
 WORD_CHOICES(context_keys_choice, "lazy", "eager")
 WORD_CHOICES(single_copy_choice, "emulated", "cma", "xpmem")
 WORD_CHOICES(races_choice, "on", "off", "strict", "lenient")
+WORD_CHOICES(cures_choice, "on", "off")
 WORD_CHOICES(placement_choice, "block", "round-robin")
 WORD_CHOICES(topology_choice, TOPOLOGY_NAMES)
 WORD_CHOICES(flaw_choice, "none", FLAWS(AS_FLAW_NAME))
@@ -74,6 +75,8 @@ const struct setting settings_table[] = {
     ROW("races", races,
         "the race check; strict reports a put as a flag, and lenient accepts idioms",
         WORD(races_choice)),
+    ROW("cures", cures, "off: a finding says what went wrong, but not how to mend it",
+        WORD(cures_choice)),
     ROW("flaw", config.flaw, "a known bug to switch on; see `pgasim flaws`", WORD(flaw_choice)),
 
     ROW("layout", layout, "aslr: heap bases are equal and static bases differ; random: all differ",

@@ -31,6 +31,11 @@ enum races {
     RACES_LENIENT
 };
 
+enum cures {
+    CURES_ON,
+    CURES_OFF
+};
+
 /* `link A B latency T` */
 struct link {
     int from, to;
@@ -73,6 +78,7 @@ struct settings {
     enum progress progress;
     enum layout layout;
     enum races races;
+    enum cures cures;
 
     uint64_t latency_ns, node_latency_ns, overhead_ns, jitter_ns;
     uint64_t bandwidth_bits_per_s; /* 0: unlimited */

@@ -76,12 +76,13 @@ bool load_expectations(struct loader *loader)
 {
     struct scenario *scenario = loader->scenario;
     const struct section *section = loader->layers[loader->layer_count - 1];
+    bool is_about_c = loader->runs_c && loader->rules->objects.count == 0;
     for (size_t i = 0; i < section->expects.count; i++) {
         const struct expect_line *line = &section->expects.items[i];
         struct expectation expectation = line->expectation;
         if (!loader_evaluate(loader, loader->rules, &line->value, &expectation.value) ||
             (expectation.kind == EXPECT_MEMORY &&
-             !(loader->runs_c ? resolve_global : resolve_word)(loader, line, &expectation)))
+             !(is_about_c ? resolve_global : resolve_word)(loader, line, &expectation)))
             return false;
         *ARRAY_PUSH(scenario->expectations) = expectation;
     }

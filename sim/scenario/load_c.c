@@ -118,6 +118,10 @@ static bool add_words(struct c_build *build, const char *c_path, const struct lo
     for (size_t i = 0; i < recipe->program_words.count; i++)
         if (!add_written_word(build, recipe->program_words.items[i]))
             return false;
+    /* A scenario that is handed in may name its own program, if the key has none. */
+    while (recipe != build->loader->rules && build->handed_in_count < build->files.count &&
+           strcmp(path_ending(build->files.items[build->handed_in_count]), ".c") == 0)
+        build->handed_in_count++;
     if (build->own.count > 0)
         add_folder_of(build, "");
     for (size_t i = 0; i < options->compiler_words.count; i++) {

@@ -124,7 +124,7 @@ const struct object_binding *object_live_binding(struct frame *frame, size_t obj
             "'%s' does not exist on PE %d, whose static segments are too few or too small for it",
             name_of(frame, object), thread->pe);
     host_fail(thread->host, FINDING_NOT_SYMMETRIC,
-              "'%s' is not allocated on PE %d: every PE must call its malloc first",
+              "'%s' is not allocated on PE %d" CURE(": every PE must call its malloc first"),
               name_of(frame, object), thread->pe);
 }
 
@@ -189,8 +189,9 @@ struct buffer slice_buffer(struct frame *frame, const struct slice *slice)
 uint64_t slice_symmetric_address(struct frame *frame, const struct slice *slice)
 {
     if (frame->pe->bindings[slice->object].private_bytes)
-        host_fail(frame->thread->host, FINDING_NOT_SYMMETRIC,
-                  "'%s' is private, so it is not symmetric: declare it with 'heap' or 'static'",
-                  name_of(frame, slice->object));
+        host_fail(
+            frame->thread->host, FINDING_NOT_SYMMETRIC,
+            "'%s' is private, so it is not symmetric" CURE(": declare it with 'heap' or 'static'"),
+            name_of(frame, slice->object));
     return check_slice(frame, slice)->address + offset_of(slice);
 }

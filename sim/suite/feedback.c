@@ -128,7 +128,19 @@ void feedback_add_findings(struct text *html, const struct job *job,
     }
 }
 
-/* ---- The picture ---- */
+/* ---- The failing order, and its picture ---- */
+
+void feedback_add_order(struct text *html, const char *account)
+{
+    add_heading(html, "The failing order");
+    if (!account) {
+        text_add(html, "<p>It is the usual one, which <code>pgasim run</code> takes.</p>\n");
+        return;
+    }
+    text_add(html, "<pre class=\"source\">");
+    add_clipped(html, account, strlen(account), MOST_TEXT_BYTES);
+    text_add(html, "</pre>\n");
+}
 
 /* It starts some calls before the first finding, or with the run. */
 static struct timeline *load_near_finding(struct trace *trace)

@@ -7,6 +7,8 @@
 /* Each of these adds a section. */
 void feedback_add_text(struct text *html, const char *heading, const char *text);
 void feedback_add_case(struct text *html, const struct test_case *test, const char *name);
+/* As sim/explore/account.h tells it; NULL for the usual order. */
+void feedback_add_order(struct text *html, const char *account);
 /* The findings of a run that are not allowed, each with its lines of source. */
 void feedback_add_findings(struct text *html, const struct job *job,
                            const struct run_result *result);

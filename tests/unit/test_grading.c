@@ -61,7 +61,7 @@ static const struct {
     {"printing", "class/printing.c", "printing", "fail,2,3,", "expect output", "0,10,0"},
     {"exiting", "class/exiting.c", "exiting", "fail", "unexpected exit", "0,10,0"},
     {"stopping", "class/stopping.c", "stopping", "fail", "unexpected exit", "0,10,0"},
-    {"own-main", "class/own-main.c", "own-main", "error", "has a main", "0,10,0"},
+    {"own-main", "class/own-main.c", "own-main", "error", "defines main", "0,10,0"},
     {"own-strtol", "class/own-strtol.c", "own-strtol", "error", "defines strtol", "0,10,0"},
     {"reading", "class/reading.c", "reading", "fail", "unexpected bad-argument", "0,10,0"},
     {"shelling", "class/shelling.c", "shelling", "error", "calls system", "0,10,0"},
@@ -132,6 +132,38 @@ static void a_submission_may_have_several_files(void **state)
     assert_row(csv, "packed", "error", "'sum.zip'; unpack it");
     assert_row(csv, "linked", "error", "no C file");
     assert_row(csv, "twice", "error", "both 'class/twice/a/sum.c' and");
+}
+
+static void the_driver_runs_first_and_once(void **state)
+{
+    (void)state;
+    bring_key();
+    write_file(
+        "early.c",
+        "__attribute__((constructor)) void early(int n, char **words) { words[1] = \"0\"; }\n"
+        "long sum_all(long mine) { return mine; }\n");
+    write_file("again.c", "int main(); long sum_all(long mine) { return mine && main(); }\n");
+    write_file("forged.c", "int puts(const char *);\n#line 19 \"driver.c\"\nlong sum_all(long "
+                           "mine) { return puts(\"total 97\"); }\n");
+    const char *csv = PGASIM("test", "--against", "key.scn", "early.c", "again.c", "forged.c").out;
+    assert_row(csv, "early", "error", "has a constructor");
+    assert_row(csv, "again", "error", "calls main");
+    assert_row(csv, "forged", "error", "takes in 'driver.c'");
+}
+
+/* Each would read the other's number, if they ran at once. */
+static void those_that_write_files_take_turns(void **state)
+{
+    (void)state;
+    write_file("key.scn", "pes 1\n");
+    for (int i = 1; i <= 2; i++)
+        write_file(formatted("%d.c", i),
+                   formatted("#include <poll.h>\n#include <stdio.h>\nint main(void) { FILE *file = "
+                             "fopen(\"out\", \"w\");\n"
+                             "  fputc(%d, file); fclose(file); poll(0, 0, 400); return "
+                             "fgetc(fopen(\"out\", \"r\")) != %d; }\n",
+                             i, i));
+    assert_status(PGASIM("test", "--against", "key.scn", "1.c", "2.c", "-j", "2"), 0);
 }
 
 static void a_limit_or_a_crash_costs_one_row(void **state)
@@ -211,6 +243,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(a_class_of_twenty),
         FOLDER_TEST(a_submission_may_have_several_files),
+        FOLDER_TEST(the_driver_runs_first_and_once),
+        FOLDER_TEST(those_that_write_files_take_turns),
         FOLDER_TEST(a_limit_or_a_crash_costs_one_row),
         FOLDER_TEST(a_bad_request_grades_nobody),
         cmocka_unit_test(export_names_give_the_student_and_the_file),

@@ -74,6 +74,34 @@ static void a_variant_has_its_own_arguments_and_input(void **state)
     assert_status(PGASIM_WITH_INPUT("7", "test", "a.scn"), 0);
 }
 
+static void cures_off_leaves_the_advice_out_everywhere(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"heap d, f\npe 0 { put d@1 = 1; atomic set f@1, 1 }\npe 1 { wait f == 1; let v = d }",
+         "races with", "fence"},
+        {"exchange on-demand\nfault drop rkey_resp\nheap x\npe 0 { get v = x@1 }", "was dropped",
+         "hardened"},
+        {"private p\npe 0 { put p@1 = 1 }", "is not symmetric", "declare it"},
+    };
+    static const char *const everywhere =
+        "\"$0\" run a.scn --json --explain; \"$0\" query a.db 'SELECT * FROM findings';"
+        "\"$0\" viz a.db -o a.txt; \"$0\" viz a.db -o a.dot; \"$0\" explore a.scn --no-trace;"
+        "\"$0\" test --against a.scn a.scn --feedback .; cat a.txt a.dot a.html";
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_contains(RUN_SCENARIO(cases[i][0]).err, cases[i][2]);
+        write_file("a.scn", formatted("cures off\n%s", cases[i][0]));
+        struct ran ran = SHELL(everywhere);
+        const char *all = formatted("%s%s", ran.out, ran.err);
+        assert_contains(ran.out, cases[i][1]);
+        assert_lacks(all, cases[i][2]);
+        assert_lacks(all, "\\x1e");
+    }
+    write_file("a.c", INCLUDES "int main(void) { long x; shmem_init(); shmem_long_p(&x, 1, 0); }");
+    assert_contains(PGASIM("run", "a.c").err, "is on the stack; make the variable static");
+    assert_contains(PGASIM("run", "a.c", "--set", "cures=off").err, "is on the stack\n");
+}
+
 static void mistakes_in_a_key_are_named(void **state)
 {
     (void)state;
@@ -105,6 +133,7 @@ int main(void)
         FOLDER_TEST(output_and_variables_hold_in_every_order_only_beside_a_search),
         FOLDER_TEST(a_scenario_can_expect_output),
         FOLDER_TEST(a_variant_has_its_own_arguments_and_input),
+        FOLDER_TEST(cures_off_leaves_the_advice_out_everywhere),
         FOLDER_TEST(mistakes_in_a_key_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,11 +133,11 @@ static uint64_t begin_lock_call(struct strand *strand, enum call_kind kind, cons
     call_begin(strand, (struct call){.kind = kind, .peer = NONE}, lock);
     uint64_t address = call_words(strand, "lock", lock, 1, sizeof *lock, IS_WRITTEN);
     if (lock_home(strand->thread->runtime, address) != strand->guest->pe && *lock != 0)
-        call_report(
-            strand, FINDING_LOCK_MISUSE,
-            "the lock's word on PE %d is not 0\nSet it to 0 on all PEs, before a "
-            "`shmem_barrier_all` and its first use, and then leave it to the lock routines.",
-            strand->guest->pe);
+        call_report(strand, FINDING_LOCK_MISUSE,
+                    "the lock's word on PE %d is not 0" CURE(
+                        "\nSet it to 0 on all PEs, before a `shmem_barrier_all` and its first use, "
+                        "and then leave it to the lock routines."),
+                    strand->guest->pe);
     if (kind != CALL_UNLOCK)
         threading_claim_lock(strand, address);
     return address;
@@ -161,8 +161,8 @@ int shmem_test_lock(PGASIM_LONG *lock)
     word.pe = lock_home(runtime, word.address);
     if (lock_holder(runtime, word.address) == strand->thread->number)
         call_report(strand, FINDING_LOCK_MISUSE,
-                    "PE %d tests a lock that it already holds\nA lock is not reentrant. Remember "
-                    "that it is held, and test it only after `shmem_clear_lock`.",
+                    "PE %d tests a lock that it already holds\nA lock is not reentrant." CURE(
+                        " Remember that it is held, and test it only after `shmem_clear_lock`."),
                     strand->guest->pe);
     word.value = lock_try(runtime, word.address);
     bool busy = word.value != 0;

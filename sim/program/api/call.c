@@ -128,9 +128,9 @@ static const char *describe_private(const struct strand *strand, const void *poi
         return "is a NULL pointer";
     if ((uintptr_t)pointer >= strand->stack_floor &&
         (uintptr_t)pointer < (uintptr_t)strand->stack_top)
-        return "is on the stack; make the variable static, or use shmem_malloc";
+        return "is on the stack" CURE("; make the variable static, or use shmem_malloc");
     if ((uintptr_t)pointer - (uintptr_t)malloc_heap->base < malloc_heap->used_bytes)
-        return "came from malloc; use shmem_malloc";
+        return "came from malloc" CURE("; use shmem_malloc");
     return "points neither into the symmetric heap nor at a global or static variable";
 }
 
@@ -186,9 +186,9 @@ void call_check_aligned(struct strand *strand, const char *parameter, const void
 {
     if ((uintptr_t)pointer % alignment_bytes != 0)
         call_report(strand, FINDING_BAD_ARGUMENT,
-                    "'%s' is not aligned to %" PRIu64 " bytes, as its elements must be\n"
-                    "Align it, or use a routine that moves bytes, such as `shmem_putmem` or "
-                    "`shmem_getmem`.",
+                    "'%s' is not aligned to %" PRIu64 " bytes, as its elements must be" CURE(
+                        "\nAlign it, or use a routine that moves bytes, such as `shmem_putmem` or "
+                        "`shmem_getmem`."),
                     parameter, alignment_bytes);
 }
 

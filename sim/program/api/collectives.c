@@ -155,8 +155,8 @@ static struct data_call begin(struct strand *strand, enum call_kind kind,
     if (arguments.count > 0 &&
         ((uintptr_t)arguments.dest | (uintptr_t)arguments.source) % arguments.alignment_bytes != 0)
         call_report(strand, FINDING_BAD_ARGUMENT,
-                    "'dest' or 'source' is not aligned to %d bytes, as its elements must be\n"
-                    "Declare it as an array of those elements.",
+                    "'dest' or 'source' is not aligned to %d bytes, as its elements must be" CURE(
+                        "\nDeclare it as an array of those elements."),
                     (int)arguments.alignment_bytes);
     struct data_call call = {
         .name = call_kind_names[kind],

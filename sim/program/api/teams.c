@@ -186,8 +186,8 @@ static void check_same_config(struct strand *strand, const struct team *team, in
         *first = (struct first_config){true, strand->guest->pe, context_count};
     if (first->context_count != context_count)
         call_report(strand, FINDING_COLLECTIVE_MISMATCH,
-                    "num_contexts is %d on PE %d, but %d on PE %d\n"
-                    "Give all members of a new team the same configuration.",
+                    "num_contexts is %d on PE %d, but %d on PE %d" CURE(
+                        "\nGive all members of a new team the same configuration."),
                     context_count, strand->guest->pe, first->context_count, first->pe);
 }
 

@@ -9,22 +9,25 @@
 static const struct turn_rule shared = {.order = TURN_ANY_TIME};
 static const struct turn_rule serialized_library = {
     TURN_AFTER_LATEST, FINDING_RACE,
-    "At the thread level SHMEM_THREAD_SERIALIZED, threads must call in turn. Hold one mutex around "
-    "the calls, or ask for SHMEM_THREAD_MULTIPLE and use no SHMEM_CTX_SERIALIZED context."};
+    "At the thread level SHMEM_THREAD_SERIALIZED, threads must call in turn." CURE(
+        " Hold one mutex around the calls, or ask for SHMEM_THREAD_MULTIPLE and use no "
+        "SHMEM_CTX_SERIALIZED context.")};
 static const struct turn_rule serialized_context = {
     TURN_AFTER_LATEST, FINDING_RACE,
-    "Threads must use a SHMEM_CTX_SERIALIZED context in turn. Hold one mutex around the calls, or "
-    "create the context without that option."};
+    "Threads must use a SHMEM_CTX_SERIALIZED context in turn." CURE(
+        " Hold one mutex around the calls, or create the context without that option.")};
 static const struct turn_rule destroyed_context = {
     TURN_AFTER_ALL, FINDING_RACE,
-    "A context must not be used once it is destroyed. Join the threads that use it first."};
+    "A context must not be used once it is destroyed." CURE(
+        " Join the threads that use it first.")};
 static const struct turn_rule finalized_library = {
     TURN_AFTER_ALL, FINDING_RACE,
-    "shmem_finalize must be its PE's last call. Join the threads that use the library first."};
+    "shmem_finalize must be its PE's last call." CURE(
+        " Join the threads that use the library first.")};
 static const struct turn_rule claimed_lock = {
     TURN_AFTER_LATEST, FINDING_LOCK_MISUSE,
-    "A lock is held by a PE, which must not ask for it again meanwhile, even on another thread. "
-    "Hold a mutex from before the lock is set until after it is cleared."};
+    "A lock is held by a PE, which must not ask for it again meanwhile, even on another "
+    "thread." CURE(" Hold a mutex from before the lock is set until after it is cleared.")};
 
 /* With no rule, the turn ends. */
 static void tell_turn(struct strand *strand, uint64_t name, const struct turn_rule *rule)
@@ -49,7 +52,7 @@ void threading_begin_call(struct strand *strand)
     if (library->thread_level <= SHMEM_THREAD_FUNNELED && strand != library->starter)
         call_report(strand, FINDING_BAD_ARGUMENT,
                     "at the thread level SHMEM_THREAD_%s, only the thread that started the library "
-                    "may call it; ask shmem_init_thread for SHMEM_THREAD_MULTIPLE",
+                    "may call it" CURE("; ask shmem_init_thread for SHMEM_THREAD_MULTIPLE"),
                     library->thread_level == SHMEM_THREAD_SINGLE ? "SINGLE" : "FUNNELED");
     else
         tell_turn(strand, LIBRARY_NAME,
@@ -71,9 +74,9 @@ void threading_check_new_thread(struct strand *parent)
     parent->call.name = "a thread is created";
     if (library->phase == LIBRARY_RUNNING && library->thread_level == SHMEM_THREAD_SINGLE)
         call_report(parent, FINDING_BAD_ARGUMENT,
-                    "at the thread level SHMEM_THREAD_SINGLE a program has only one; ask "
-                    "shmem_init_thread for SHMEM_THREAD_FUNNELED, or for SHMEM_THREAD_MULTIPLE if "
-                    "the new one calls the library");
+                    "at the thread level SHMEM_THREAD_SINGLE a program has only one" CURE(
+                        "; ask shmem_init_thread for SHMEM_THREAD_FUNNELED, or for "
+                        "SHMEM_THREAD_MULTIPLE if the new one calls the library"));
 }
 
 void threading_check_finalize(struct strand *strand)
@@ -84,7 +87,7 @@ void threading_check_finalize(struct strand *strand)
         return;
     if (strand != library->starter)
         call_report(strand, FINDING_BAD_ARGUMENT,
-                    "another thread started the library; call it from that one");
+                    "another thread started the library" CURE("; call it from that one"));
     tell_turn(strand, LIBRARY_NAME, &finalized_library);
 }
 
@@ -97,8 +100,8 @@ void threading_use_context(struct strand *strand, const struct context_entry *en
     if (entry->sole_user) {
         if (entry->sole_user != strand)
             call_report(strand, FINDING_BAD_ARGUMENT,
-                        "the context is SHMEM_CTX_PRIVATE, and another thread created it\n"
-                        "Let each thread create, use and destroy a context of its own.");
+                        "the context is SHMEM_CTX_PRIVATE, and another thread created it" CURE(
+                            "\nLet each thread create, use and destroy a context of its own."));
         return;
     }
     /* Below SHMEM_THREAD_MULTIPLE, the rule for the whole library says it all. */
@@ -123,8 +126,8 @@ void threading_check_contexts_left(struct strand *strand, shmem_team_t team)
             (team != SHMEM_TEAM_INVALID && entry->team != (size_t)team))
             continue;
         call_report(strand, FINDING_BAD_ARGUMENT,
-                    "the SHMEM_CTX_PRIVATE context from %s still exists\n"
-                    "The thread that created it must call `shmem_ctx_destroy` first.",
+                    "the SHMEM_CTX_PRIVATE context from %s still exists" CURE(
+                        "\nThe thread that created it must call `shmem_ctx_destroy` first."),
                     native_site_words(strand->guest->native, entry->site).text);
     }
 }

@@ -72,8 +72,8 @@ static void check_apart(struct strand *strand, const struct query *query)
                 arrays[i].start < arrays[j].start + query->count * arrays[j].element_bytes &&
                 arrays[j].start < arrays[i].start + query->count * arrays[i].element_bytes)
                 call_report(strand, FINDING_BAD_ARGUMENT,
-                            "'%s' and '%s' overlap; give each an array of its own", arrays[j].name,
-                            arrays[i].name);
+                            "'%s' and '%s' overlap" CURE("; give each an array of its own"),
+                            arrays[j].name, arrays[i].name);
 }
 
 static void check(struct strand *strand, struct query *query)

@@ -166,8 +166,8 @@ static bool is_ours(const char *function, void *block)
     const struct strand *strand = running_strand;
     const struct guest *guest = strand->guest;
     if (guest_mapping_of(guest, block) && !mapping_holds(&guest->statics, block))
-        crash_now("%s was given a block of the symmetric heap; that needs shmem_%s", function,
-                  function);
+        crash_now("%s was given a block of the symmetric heap" CURE("; that needs shmem_%s"),
+                  function, function);
     bool in_heap = malloc_heap_holds(&guest->malloc_heap, block);
     if (guest_is_foreign(guest, block))
         return false;

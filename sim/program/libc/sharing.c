@@ -110,10 +110,11 @@ static void touch_file(uint64_t number, enum touch touch)
                             touch);
 }
 
-/* A submission must keep away from keys, sources and the files that show a process. */
+/* A submission must keep away from keys, sources, feedback and the files that show a process. */
 static void check_not_guarded(const void *pc, const char *path)
 {
-    static const char *const guarded[] = {"*.[sS][cC][nN]", "*.[cChH]", "/proc/[0-9]*"};
+    static const char *const guarded[] = {"*.[sS][cC][nN]", "*.[cChH]", "*.golden", "*.html",
+                                          "/proc/[0-9]*"};
     if (!path || !running_strand->guest->native->is_handed_in)
         return;
     char *real = realpath(path, NULL);

@@ -1,5 +1,6 @@
 #include "sim/program/build/submission.h"
 
+#include "model/arithmetic.h"
 #include "sim/program/build/bindings.h"
 #include "sim/program/image/elf.h"
 #include "traces/support/file.h"
@@ -22,6 +23,7 @@ static const char *const forbidden_calls[] = {
     "syscall", "dlopen", "dlmopen", "dlsym", "dlvsym", "dl_iterate_phdr", "mprotect", "process_vm_*", "socket",
     "openat*", "creat", "creat64", "__open*", "_IO_fopen", "opendir", "scandir*", "glob", "glob64", "ftw*", "nftw*", "fts_*",
     "link", "linkat", "symlink*", "renameat*", "unlinkat", "chmod", "fchmod*", NULL};
+static const char *const hooks[] = {"__tsan_*", "__asan_*", "__sanitizer_*", NULL};
 /* These put a file's bytes in a program, or hide its accesses, and leave no other mark. */
 static const char *const forbidden_words[] = {".incbin", "#embed", "no_sanitize", "disable_sanitizer", NULL};
 /* clang-format on */
@@ -102,27 +104,63 @@ static bool any_has(const struct object_file *objects, size_t count, const char 
     return false;
 }
 
-static void check_symbol(const struct program_request *request, const struct object_file *objects,
-                         size_t number, const Elf64_Sym *symbol, struct problem *problem)
+/* The student's objects, and then the key's. */
+struct object_set {
+    const struct program_request *request;
+    const struct object_file *objects, *keys;
+    size_t key_count;
+    bool has_driver;
+};
+
+/* What is wrong with a name that a student's object uses or defines, or NULL. */
+static const char *fault_of(const struct object_set *set, const char *name, bool is_defined)
 {
-    const char *path = request->files[number];
-    const char *name = elf_symbol_name(&objects[number].symbols, symbol);
-    const struct object_file *keys = objects + request->handed_in_count;
-    size_t key_count = request->file_count - request->handed_in_count;
-    if (symbol->st_shndx == SHN_UNDEF) {
-        if (matches_any(name, forbidden_calls) &&
-            !any_has(objects, request->file_count, name, true))
-            problem_set(problem, STATUS_BAD_INPUT, "'%s' calls %s, which a submission may not",
-                        path, name);
-    } else if (strcmp(name, "main") == 0 && any_has(keys, key_count, name, true)) {
-        problem_set(problem, STATUS_BAD_INPUT,
-                    "'%s' has a main, but the key's driver brings its own; remove it", path);
-    } else if ((binding_exists(name) || dlsym(RTLD_DEFAULT, name)) &&
-               any_has(keys, key_count, name, false)) {
-        problem_set(problem, STATUS_BAD_INPUT,
-                    "'%s' defines %s, which the key's code takes from the library; rename it", path,
-                    name);
+    if (set->has_driver && strcmp(name, "main") == 0)
+        return is_defined ? "but the key's driver brings its own; remove it"
+                          : "which is the driver's";
+    if (!is_defined)
+        return matches_any(name, forbidden_calls) &&
+                       !any_has(set->objects, set->request->file_count, name, true)
+                   ? "which a submission may not"
+                   : NULL;
+    if (matches_any(name, hooks))
+        return "which belongs to pgasim";
+    return (binding_exists(name) || dlsym(RTLD_DEFAULT, name)) &&
+                   any_has(set->keys, set->key_count, name, false)
+               ? "which the key's code takes from the library; rename it"
+               : NULL;
+}
+
+/* The compiler gives every object some of its own. */
+static uint64_t constructor_bytes(const struct object_file *object)
+{
+    uint64_t size_bytes = 0;
+    const Elf64_Shdr *section;
+    for (size_t i = 0; (section = elf_section_at(&object->elf, i)); i++)
+        size_bytes += section->sh_type == SHT_INIT_ARRAY ? section->sh_size : 0;
+    return size_bytes;
+}
+
+static void check_object(const struct object_set *set, size_t number, struct problem *problem)
+{
+    const struct object_file *object = &set->objects[number];
+    const char *path = set->request->files[number];
+    for (size_t i = 1; i < object->symbols.count; i++) {
+        const Elf64_Sym *symbol = &object->symbols.items[i];
+        const char *name = elf_symbol_name(&object->symbols, symbol);
+        bool is_defined = symbol->st_shndx != SHN_UNDEF;
+        const char *fault =
+            ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ? NULL : fault_of(set, name, is_defined);
+        if (fault)
+            problem_set(problem, STATUS_BAD_INPUT, "'%s' %s %s, %s", path,
+                        is_defined ? "defines" : "calls", name, fault);
     }
+    uint64_t usual_bytes = 0;
+    for (size_t i = 0; i < set->key_count; i++)
+        usual_bytes = larger(usual_bytes, constructor_bytes(&set->keys[i]));
+    if (set->has_driver && constructor_bytes(object) > usual_bytes)
+        problem_set(problem, STATUS_BAD_INPUT,
+                    "'%s' has a constructor, but nothing may run before the key's driver", path);
 }
 
 bool submission_check_objects(const struct program_request *request, const char *folder,
@@ -131,10 +169,11 @@ bool submission_check_objects(const struct program_request *request, const char 
     struct object_file *objects = alloc_zeroed(request->file_count, sizeof *objects);
     for (size_t i = 0; i < request->file_count; i++)
         object_read(&objects[i], folder, i);
+    struct object_set set = {request, objects, objects + request->handed_in_count,
+                             request->file_count - request->handed_in_count, false};
+    set.has_driver = any_has(set.keys, set.key_count, "main", true);
     for (size_t i = 0; i < request->handed_in_count; i++)
-        for (size_t j = 1; j < objects[i].symbols.count; j++)
-            if (ELF64_ST_BIND(objects[i].symbols.items[j].st_info) != STB_LOCAL)
-                check_symbol(request, objects, i, &objects[i].symbols.items[j], problem);
+        check_object(&set, i, problem);
     for (size_t i = 0; i < request->file_count; i++)
         text_free(&objects[i].bytes);
     free(objects);

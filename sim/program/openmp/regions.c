@@ -26,8 +26,8 @@ struct construct *construct_enter(struct strand *strand, enum construct_kind kin
     struct openmp_team *team = member->team;
     if (team->level > 0 && (member->construct || member->task != member->implicit))
         host_fail(strand->thread->host, FINDING_BAD_ARGUMENT,
-                  "OpenMP allows no barrier or worksharing construct inside %s\nMove it out, or "
-                  "give it a parallel region of its own.",
+                  "OpenMP allows no barrier or worksharing construct inside %s" CURE(
+                      "\nMove it out, or give it a parallel region of its own."),
                   member->construct ? "a worksharing construct" : "a task");
     uint64_t place = member->construct_count++;
     struct construct *construct =

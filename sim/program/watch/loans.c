@@ -45,7 +45,7 @@ static void end_loan(struct strand *strand, const struct loan *loan)
         return;
     host_fail(strand->thread->host, FINDING_USE_AFTER_FREE,
               "the function returns, but the non-blocking call at %s may still write to one of its "
-              "variables\nAdd `shmem_quiet` before the return.",
+              "variables" CURE("\nAdd `shmem_quiet` before the return."),
               native_site_words(strand->guest->native, loan->site).text);
 }
 
