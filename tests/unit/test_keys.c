@@ -7,7 +7,7 @@
 
 /* PE 1 and PE 2 each set PE 0's x, so with no race the last one is either. */
 #define LAST_WINS                                                                       \
-    INCLUDES "long x; static short few[2][2] = {{1, 2}, {3, -4}}; double half = 0.5;\n" \
+    INCLUDES "static long x; short few[2][2] = {{1, 2}, {3, -4}}; double half = 0.5;\n" \
              "int main(void) { shmem_init(); int me = shmem_my_pe();\n"                 \
              "  if (me) shmem_long_atomic_set(&x, me, 0);\n"                            \
              "  shmem_barrier_all();\n"                                                 \
