@@ -84,7 +84,10 @@ bool values_peek(const struct world *world, const struct named_word *word, uint6
     if (word->size_bytes > WORD_BYTES ||
         !pe_peek(world, place->owner, place->region, place->offset, bytes, word->size_bytes))
         return false;
+    struct program *program = world_job(world)->program;
     *bits = word_load(bytes, word->size_bytes);
+    if (program->disguise)
+        *bits = program->disguise(program, place->owner, *bits);
     return true;
 }
 

@@ -21,6 +21,7 @@ struct journal {
     bool has_progressed;
     uint64_t progress; /* stands for all own state that the journal has lost track of */
     uint64_t loop_count;
+    size_t known_loops;   /* that it is in */
     uint64_t inner_turns; /* that the loops within a long wait's turn may still make unjudged */
     struct table met;     /* the reads and states that each loop has had */
 };

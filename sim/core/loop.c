@@ -77,6 +77,20 @@ void loop_begin(struct thread *thread, struct loop *loop)
     start_turn(thread, loop);
 }
 
+void loop_note_depth(struct thread *thread, size_t count)
+{
+    journal_of(thread)->known_loops = count;
+}
+
+size_t world_known_loops(struct world *world)
+{
+    size_t count = 0;
+    for (int pe = 0; pe < world->settings->config.pes; pe++)
+        for (struct task *task = world->hosts[pe].tasks; task; task = task->next)
+            count += journal_of(&task->thread)->known_loops;
+    return count;
+}
+
 /* Comparing states takes two turns in a row. Each failure doubles the distance to the next try. */
 static bool is_worth_a_look(struct thread *thread, const struct loop *loop, const struct turn *turn)
 {

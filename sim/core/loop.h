@@ -45,6 +45,8 @@ struct loop {
 };
 
 void loop_begin(struct thread *thread, struct loop *loop);
+/* Compiled code shows a loop only after its first turn. The thread is known to be in so many. */
+void loop_note_depth(struct thread *thread, size_t count);
 /* May wait. True if the turn was idle and read nothing, so that nothing can end the loop. */
 bool loop_end_turn(struct thread *thread, struct loop *loop);
 /* Anywhere else, lets a search forget how the thread came to its state. `loop` will be NULL. */

@@ -25,6 +25,8 @@ uint64_t world_linger_turns(const struct world *world);
 bool world_goes_past_races(const struct world *world);
 /* Between steps, under a chooser that has a `rename`. 0 if it would cost too much. */
 uint64_t world_digest(struct world *world);
+/* How many loops the threads are known to be in. It is no part of the digest; see loop.h. */
+size_t world_known_loops(struct world *world);
 /* The chooser's, or NULL; see omissions.h. */
 struct omissions *world_omissions(const struct world *world);
 

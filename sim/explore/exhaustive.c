@@ -152,6 +152,13 @@ static void add_branches(struct exhaustive *search, struct node *node, struct ac
         add_branch(node, options[natural], natural);
 }
 
+/* Unlike a digest, it holds no address of this machine, so a search repeats itself. */
+static uint64_t place_of(const struct action *action)
+{
+    const struct thread *thread = action_thread(action);
+    return mix_bits((uint64_t)action->pe << 32 | (thread ? thread->site : 0));
+}
+
 /*
  * Remembering does not pay where a calm step has no other beside it. But some such states are kept,
  * so that a long row of them is not run again. So is each in which any thread has just ended a turn
@@ -163,8 +170,9 @@ static bool is_worth_remembering(const struct exhaustive *search, const struct n
     for (size_t i = 0; i < node->branches.count; i++)
         if (options[node->branches.items[i].option]->spin.is_aside)
             return true;
-    uint64_t step = node->branches.items[first].digest;
-    return !states_is_calm(&search->course.states, step) || step % CALM_STEPS_PER_STATE == 0;
+    const struct branch *branch = &node->branches.items[first];
+    return !states_is_calm(&search->course.states, branch->digest) ||
+           place_of(options[branch->option]) % CALM_STEPS_PER_STATE == 0;
 }
 
 /* 0 if the state is not to be remembered. */
@@ -197,7 +205,9 @@ static bool push_step_node(struct exhaustive *search, struct world *world, struc
         return false;
     }
 
-    switch (states_arrive(&course->states, node, digest_of(search, world, node, options, first))) {
+    uint64_t digest = digest_of(search, world, node, options, first);
+    node->known_loops = digest ? world_known_loops(world) : 0;
+    switch (states_arrive(&course->states, node, digest)) {
     case ARRIVAL_NEW:
         open_node(search, node, first, all_wanted);
         return true;

@@ -1,5 +1,7 @@
 #include "sim/explore/states.h"
 
+#include "model/table.h"
+
 #include <stdlib.h>
 
 /* An entry of `known` is a number, a bit for each branch that slept, and whether it is closed. */
@@ -10,7 +12,7 @@ enum {
 
 struct open_state {
     uint64_t digest; /* or 0 */
-    uint32_t asleep;
+    uint32_t asleep, known_loops;
 };
 
 /* A table that doubles needs three times its size for a moment. */
@@ -98,6 +100,9 @@ enum arrival states_arrive(struct states *states, struct node *node, uint64_t di
             return ARRIVAL_CLOSED;
         }
     } else if (known && is_open_at(states, digest, (size_t)*known)) {
+        /* A loop that has only just shown itself may yet prove idle, so it gets another turn. */
+        if (states->open.items[*known].known_loops != node->known_loops)
+            return states_arrive(states, node, mix_bits(digest + node->known_loops) | 1);
         node->open = (size_t)*known;
         return ARRIVAL_OPEN;
     } else if (digest && has_room(states)) {
@@ -107,7 +112,7 @@ enum arrival states_arrive(struct states *states, struct node *node, uint64_t di
         digest = 0;
     }
     node->open = node->lowest = states->open.count;
-    *ARRAY_PUSH(states->open) = (struct open_state){digest, asleep};
+    *ARRAY_PUSH(states->open) = (struct open_state){digest, asleep, (uint32_t)node->known_loops};
     if (digest)
         *map_obtain(&states->known, digest) = node->open;
     return ARRIVAL_NEW;

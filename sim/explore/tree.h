@@ -44,6 +44,7 @@ struct node {
     ARRAY(struct pending) pending;
     ARRAY(uint64_t) movers; /* of all that could go next, whether it has a branch or not */
     size_t open, lowest;    /* its place among the open states, and the first that it leads to */
+    size_t known_loops;     /* see world_known_loops */
     size_t returning;       /* how many of its branches lead back to it */
     bool is_in_cycle, has_way_out;
     bool is_partial; /* its future is not all here: another worker has some, or it is too large */

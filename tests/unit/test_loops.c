@@ -2,6 +2,8 @@
 #include "model/arithmetic.h"
 #include "tests/support/harness.h"
 
+#include <string.h>
+
 #define FOUND "assertion"
 #define COMPLETE "\"complete\": true"
 #define BOUNDED "\"incomplete_because\": \"polling\""
@@ -56,6 +58,22 @@ static void spin_locks_are_complete(void **state)
     }
 }
 
+/* The middle of its first turn is the same state as the middle of its second, yet that is no cycle.
+ */
+static void a_loop_that_waits_in_vain_is_a_deadlock(void **state)
+{
+    (void)state;
+    write_file("a.c",
+               "#include <shmem.h>\nlong x, y;\nint main(void) { shmem_init();\n"
+               "if (shmem_my_pe() == 1) shmem_atomic_set(&y, 2L, 1);\n"
+               "else while (!shmem_atomic_fetch(&x, 1) && shmem_atomic_fetch(&y, 1) != 1) {}\n"
+               "shmem_finalize(); }\n");
+    struct ran ran = PGASIM("explore", "a.c", "--json", "--no-trace", "--keep-going");
+    assert_contains(ran.out, COMPLETE);
+    assert_contains(ran.out, "\"kind\": \"deadlock\"");
+    assert_null(strstr(ran.out, "livelock"));
+}
+
 static void scenarios_follow_the_same_rule(void **state)
 {
     (void)state;
@@ -81,6 +99,7 @@ int main(void)
         FOLDER_TEST(a_loop_that_gives_up_is_found),
         FOLDER_TEST(a_loop_that_only_counts_is_bounded),
         FOLDER_TEST(spin_locks_are_complete),
+        FOLDER_TEST(a_loop_that_waits_in_vain_is_a_deadlock),
         FOLDER_TEST(scenarios_follow_the_same_rule),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

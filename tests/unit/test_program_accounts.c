@@ -161,9 +161,22 @@ static void retries_in_lock_step_are_named(void **state)
     assert_in_order(retry("++n", "jitter=0").err, "(max-steps)", "seem to retry in lock step");
 }
 
+static void a_pointer_is_read_as_it_was_written(void **state)
+{
+    (void)state;
+    write_file("a.c", "#include <shmem.h>\n#include <stdlib.h>\nlong *block;\n"
+                      "int main(void) { shmem_init();\nblock = malloc(8);\nreturn block != 0; }\n");
+    struct ran ran = PGASIM("explore", "a.c", "--pes", "1", "--no-trace");
+    const char *written = strstr(ran.err, "writes block = 0x");
+    assert_non_null(written);
+    written += strlen("writes ");
+    assert_contains(ran.err, formatted("reads %.*s", (int)strcspn(written, "\n"), written));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FOLDER_TEST(a_pointer_is_read_as_it_was_written),
         FOLDER_TEST(the_steps_that_matter_survive_a_long_run),
         FOLDER_TEST(values_have_their_types_and_places),
         FOLDER_TEST(a_long_wait_is_one_row),

@@ -136,6 +136,12 @@ static void end_turn(struct strand *strand, struct program_loop *loop)
     strand_leave(strand);
 }
 
+static void note_depth(struct strand *strand)
+{
+    if (!strand->access.timed)
+        loop_note_depth(strand->thread, strand->poll.loops.count);
+}
+
 static void begin_loop(struct strand *strand, uintptr_t frame, const void *head)
 {
     struct poll_state *state = &strand->poll;
@@ -143,6 +149,7 @@ static void begin_loop(struct strand *strand, uintptr_t frame, const void *head)
     *loop = (struct program_loop){
         {own_state, .before_wait = before_wait}, frame, head, state->looks, state->unlocks};
     strand_step_in(strand);
+    note_depth(strand);
     access_finish_store(strand);
     note_unheard(strand);
     loop_begin(strand->thread, &loop->loop);
@@ -156,6 +163,7 @@ static void jump_back(struct strand *strand, uintptr_t frame, const void *head)
     for (; state->loops.count > 0; state->loops.count--) {
         struct program_loop *loop = &state->loops.items[state->loops.count - 1];
         if (loop->frame == frame && loop->head == head) {
+            note_depth(strand);
             end_turn(strand, loop);
             return;
         }
@@ -221,6 +229,7 @@ void poll_return(struct strand *strand, uintptr_t frame)
         state->levels.count--;
     while (state->loops.count > 0 && state->loops.items[state->loops.count - 1].frame <= frame)
         state->loops.count--;
+    note_depth(strand);
     state->wants_name = state->looks > 0 && !strand->access.timed;
 }
 
