@@ -37,7 +37,7 @@ function limitFileSize(FS) {
     FS.write = (/** @type {any} */ stream, /** @type {unknown[]} */ ...rest) => {
         if (stream.node.usedBytes > MOST_FILE_BYTES)
             throw new RangeError(
-                `out of memory: a trace or other file may take ${MOST_FILE_BYTES >> 20} MiB here`,
+                `out of memory: a trace may take ${MOST_FILE_BYTES >> 20} MiB here, and --no-trace writes none`,
             );
         return write(stream, ...rest);
     };

@@ -1,7 +1,7 @@
 /* A page has no processes. It stops a task that goes on too long by ending the whole worker. */
 #include "traces/platform/isolate.h"
 
-#include <time.h>
+#include "traces/platform/console.h"
 
 bool isolate_run(const struct isolation *isolation, struct problem *problem)
 {
@@ -12,9 +12,7 @@ bool isolate_run(const struct isolation *isolation, struct problem *problem)
 
 uint64_t isolate_clock_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return console_clock_ns();
 }
 
 void isolate_claim_files(void)
