@@ -63,6 +63,7 @@ test-install:
 bench:
 	@$(PACKAGES) install $(NEEDED) draw bench
 	@$(SUBMAKE) all
+	@$(if $(filter site,$(or $(BENCH),site)),$(SUBMAKE) site browser-tools)
 	@bash tests/bench/bench.sh $(BUILD)/pgasim $(BENCH)
 
 # Refreshes the golden transcripts, after a change of behaviour that was meant.

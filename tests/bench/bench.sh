@@ -1,7 +1,7 @@
 #!/bin/bash
 # The benchmarks of docs/performance.md, as a Markdown table.
 #
-#     bench.sh PGASIM [GROUP...]      groups: ring general lesson explore scale window programs growth
+#     bench.sh PGASIM [GROUP...]      groups: ring general lesson explore scale window programs growth site
 #
 # Each time is the best of REPEATS (3) whole commands, and memory is the peak resident size.
 # Comparisons are made within this one run. The race check is on throughout.
@@ -177,12 +177,17 @@ group_window() {
     row "player of the ring on 8 PEs, 500 rounds" "$(figure %.1f "$(wc -c <player.html) / 1e6") MB"
 }
 
+# The site lies beside the program.
+group_site() {
+    PGASIM=$pgasim SITE=${pgasim%/*}/site node "$bench/site.mjs"
+}
+
 # shellcheck source=/dev/null
 source "$bench/growth.sh"
 # shellcheck source=/dev/null
 source "$bench/programs.sh"
 
-[ $# -gt 0 ] || set -- ring general lesson explore scale window programs growth
+[ $# -gt 0 ] || set -- ring general lesson explore scale window programs growth site
 echo "| case | time | memory | result |"
 echo "|---|--:|--:|---|"
 for group in "$@"; do
