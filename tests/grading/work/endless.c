@@ -8,6 +8,6 @@ static long total;
 long sum_all(long mine)
 {
     while (mine > 0)
-        shmem_long_atomic_fetch_inc(&total, 0);
+        shmem_long_atomic_fetch_inc(&total, (shmem_my_pe() + 1) % shmem_n_pes());
     return total;
 }
