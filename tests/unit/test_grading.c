@@ -26,11 +26,11 @@ static void hand_in(const char *work, const char *path)
 /* From the result to the end of the row whose last cell is that. */
 static const char *row_of(const char *csv, const char *student)
 {
-    const char *end = strstr(csv, formatted(",%s\n", student)), *start = end;
-    if (!end)
-        fail_msg("no row for %s in:\n%s", student, csv);
-    while (start[-1] != '\n')
-        start--;
+    const char *last_cell = formatted(",%s\n", student), *start = csv,
+               *end = strstr(csv, last_cell);
+    assert_contains(csv, last_cell);
+    for (const char *at = csv; end && at < end; at++)
+        start = *at == '\n' ? at + 1 : start;
     start += strcspn(start, ",") + 1;
     return formatted("%.*s", (int)(end - start), start);
 }
@@ -191,7 +191,8 @@ static void a_limit_or_a_crash_costs_one_row(void **state)
         "pes 8\nmax-steps 1000000000000\nexpect count get == 0\nexpect explore clean weight 2\n");
     write_file("vast.scn",
                "heap x\nall { for i in 1..8 { atomic fetch_add v = x@0, 1; observe v } }");
-    write_file("endless.scn", "heap x\nall { while 1 { atomic fetch_add v = x@0, 1 } }");
+    write_file("endless.scn",
+               "heap x\nall { while 1 { atomic fetch_add v = x@((me + 1) % npes), 1 } }");
     struct ran ran =
         PGASIM("test", "--against", "key.scn", "vast.scn", "endless.scn", "--time-limit", "400ms");
     assert_status(ran, 1);

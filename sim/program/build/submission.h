@@ -6,7 +6,8 @@
 #ifndef SIM_PROGRAM_BUILD_SUBMISSION_H
 #define SIM_PROGRAM_BUILD_SUBMISSION_H
 
-#include "sim/program/program.h"
+#include "sim/program/build/request.h"
+#include "traces/support/problem.h"
 
 /* Inside the build's folder. Only the student's sources look there. */
 #define SUBMISSION_HEADERS "handed-in"

@@ -2,10 +2,9 @@
 #ifndef SIM_PROGRAM_BUILD_WORDS_H
 #define SIM_PROGRAM_BUILD_WORDS_H
 
+#include "sim/program/build/request.h"
 #include "traces/support/alloc.h"
 #include "traces/support/problem.h"
-
-struct program_request;
 
 enum word_role {
     WORD_OPTION, /* or an option's value */

@@ -73,11 +73,12 @@ static ssize_t write_output(void *cookie, const char *bytes, size_t size_bytes)
     struct output *output = cookie;
     if (running_strand && output != &running_strand->guest->streams.errors)
         loop_note_output(running_strand->thread, bytes, size_bytes);
-    bool has_driver = running_strand && job_has_driver(running_strand->guest->native->job);
+    const struct guest *guest = running_strand ? running_strand->guest : NULL;
+    bool has_driver = guest && job_has_driver(guest->native->job);
     for (const char *end = bytes + size_bytes; bytes < end; bytes++) {
         char byte = *bytes;
         if (has_driver && (bytes + size_bytes == end || output->line.length == 0))
-            note_author(running_strand->guest, output);
+            note_author(guest, output);
         if (byte != '\n' && byte != '\0')
             text_add_bytes(&output->line, &byte, 1);
         if (running_strand && (byte == '\n' || output->line.length >= MAX_LINE_BYTES)) {

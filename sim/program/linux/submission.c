@@ -3,6 +3,7 @@
 #include "model/arithmetic.h"
 #include "sim/program/build/bindings.h"
 #include "sim/program/image/elf.h"
+#include "traces/support/alloc.h"
 #include "traces/support/file.h"
 
 #include <dlfcn.h>
