@@ -14,7 +14,10 @@ VERSION := 1.0.0
 # With "no", the C front end is left out: scenarios, traces and pictures need none of it.
 C_PROGRAMS ?= yes
 BUILD ?= build$(if $(filter no,$(C_PROGRAMS)),/without-c)
-CFLAGS ?= -O2 -g
+# gcc on x86 clears a struct with `rep stos`, which is slow to start, and each event is such a struct.
+TUNING := $(shell $(CC) -mstringop-strategy=libcall -E -xc /dev/null >/dev/null 2>&1 && \
+	echo -mstringop-strategy=libcall)
+CFLAGS ?= -O2 -g $(TUNING)
 # A list for -fsanitize=, such as address,undefined. Give such a build its own BUILD folder.
 SANITIZE ?=
 

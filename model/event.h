@@ -215,6 +215,7 @@ enum event_kind {
     EVENT_TURN,             /* turn */
     EVENT_ACCESS,           /* access: by the thread itself */
     EVENT_STORE,            /* store: symmetric memory has changed */
+    EVENT_STORED,           /* the same, by the thread itself; it says no more */
     EVENT_THREAD_START,     /* other, emitted by its parent */
     EVENT_THREAD_JOIN,      /* other */
     EVENT_FAULT,            /* fault */

@@ -235,8 +235,9 @@ static void use_operand(struct operand_checker *checker, const struct operand *o
     checker->opener = operand->opener;
     checker->cleared = (struct record){0};
     struct place place = operand->place;
+    struct record piece = *use;
     for (uint64_t i = 0; i < operand->piece_count; i++, place.offset += operand->stride_bytes)
-        shadow_access(checker->shadow, &place, operand->piece_bytes, use, &common,
+        shadow_access(checker->shadow, &place, operand->piece_bytes, &piece, &common,
                       (struct stamp){0}, alone);
 }
 

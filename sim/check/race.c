@@ -60,7 +60,7 @@ static uint64_t stack_key(int pe, uint64_t address)
 }
 
 void races_check(struct race_checker *races, const struct race_thread *thread,
-                 const struct place *place, uint64_t size_bytes, const struct record *record,
+                 const struct place *place, uint64_t size_bytes, struct record *record,
                  struct stamp fenced)
 {
     uint64_t *depth = place->region == NONE && races->stack_depths.count > 0
@@ -189,7 +189,7 @@ static void hear(void *context, const struct event *event)
     struct race_checker *races = context;
     if (races->held.thread)
         hints_check_held_store(races, event);
-    if (event->kind == EVENT_STORE)
+    if (event->kind == EVENT_STORED)
         return;
     if (event->kind == EVENT_PERFORMED) {
         transfers_hear_landing(races, event);
@@ -277,7 +277,7 @@ void races_start(struct world *world)
                             (size_t)world_settings(world)->config.pes * sizeof(struct table)),
     };
     races->operands = operands_start(world, &races->shadow);
-    uint64_t kinds = EVENT_BIT(EVENT_ACCESS) | EVENT_BIT(EVENT_STORE) | EVENT_BIT(EVENT_TRANSFER) |
+    uint64_t kinds = EVENT_BIT(EVENT_ACCESS) | EVENT_BIT(EVENT_STORED) | EVENT_BIT(EVENT_TRANSFER) |
                      EVENT_BIT(EVENT_PERFORMED) | EVENT_BIT(EVENT_FENCE) | EVENT_BIT(EVENT_QUIET) |
                      EVENT_BIT(EVENT_PEER_QUIET) | EVENT_BIT(EVENT_COLLECTIVE_ENTER) |
                      EVENT_BIT(EVENT_COLLECTIVE_LEAVE) | EVENT_BIT(EVENT_RELEASE) |

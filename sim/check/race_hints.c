@@ -63,7 +63,7 @@ void hints_check_held_store(struct race_checker *races, const struct event *stor
     const struct place *place = &held.place;
     races->held.thread = NULL;
     uint8_t bytes[sizeof(uint64_t)];
-    if (stored && stored->kind == EVENT_STORE && stored->store.plain &&
+    if (stored && stored->kind == EVENT_STORED &&
         pe_peek(races->world, place->owner, place->region, place->offset, bytes, held.size_bytes))
         held.record.value = hints_digest_value(bytes, place, held.size_bytes);
     races_check(races, held.thread, place, held.size_bytes, &held.record, (struct stamp){0});

@@ -26,9 +26,9 @@ static struct source_line *line_at(struct race_reader *reader, site_t site)
     return line;
 }
 
-static bool is_in_condition(struct race_reader *reader, site_t site, const struct place *place)
+static bool is_in_condition(struct race_reader *reader, struct source_line *line, site_t site,
+                            const struct place *place)
 {
-    struct source_line *line = line_at(reader, site);
     if (line->role != LOOP_HEAD)
         return false;
     const char *name = words_name_of(reader->world, place);
@@ -40,7 +40,8 @@ static bool is_in_condition(struct race_reader *reader, site_t site, const struc
 
 bool race_get_polls(struct race_reader *reader, site_t site, const struct place *place)
 {
-    return line_at(reader, site)->tests_result || is_in_condition(reader, site, place);
+    struct source_line *line = line_at(reader, site);
+    return line->tests_result || is_in_condition(reader, line, site, place);
 }
 
 /* A load in a loop's body that is known to follow the write's call reads data, and not a flag. */
@@ -52,10 +53,10 @@ static bool polls(struct race_reader *reader, const struct race *race,
         return !read->nonblocking && race_get_polls(reader, read->site, &race->place);
     if (read->use != USE_LOAD)
         return false;
+    struct source_line *line = line_at(reader, read->site);
     if (!read->is_volatile)
-        return is_in_condition(reader, read->site, &race->place);
-    enum loop_role role = line_at(reader, read->site)->role;
-    return role == LOOP_HEAD || (role == LOOP_BODY && !reading->is_called);
+        return is_in_condition(reader, line, read->site, &race->place);
+    return line->role == LOOP_HEAD || (line->role == LOOP_BODY && !reading->is_called);
 }
 
 /* ---- The idioms ---- */

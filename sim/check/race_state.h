@@ -131,7 +131,7 @@ void races_pass_on(struct race_checker *races, struct race_thread *thread, struc
 struct clock *races_lock_clock(struct race_checker *races, int owner, uint64_t name);
 /* Checks an access of the thread, and records it. `fenced` is as for shadow_access. */
 void races_check(struct race_checker *races, const struct race_thread *thread,
-                 const struct place *place, uint64_t size_bytes, const struct record *record,
+                 const struct place *place, uint64_t size_bytes, struct record *record,
                  struct stamp fenced);
 
 /* ---- race_transfer.c ---- */

@@ -25,7 +25,7 @@ struct line {
 /* One access, as it is checked against one line after another. */
 struct probe {
     struct shadow *shadow;
-    struct record access;
+    struct record *access;
     const struct clock *clock;
     struct stamp fenced;
     bool alone;
@@ -126,11 +126,10 @@ static bool same_kind(const struct record *a, const struct record *b)
 /* A loop over an array makes one record, not one for each element. */
 static bool continues(const struct record *old, const struct record *access)
 {
-    return access->use <= USE_STORE && old->use == access->use && old->site == access->site &&
-           old->calls == access->calls && !old->by_processor && !access->by_processor &&
+    return old->use == access->use && old->site == access->site && old->calls == access->calls &&
+           !old->by_processor && !access->by_processor &&
            old->issued.component == access->issued.component &&
-           old->issued.value == access->issued.value && old->start <= access->end &&
-           access->start <= old->end;
+           old->issued.value == access->issued.value;
 }
 
 static bool is_over_for_all(const struct probe *probe, const struct record *record)
@@ -158,14 +157,18 @@ static void tell_repeat(struct probe *probe, const struct record *put, const str
     tell_race(probe, &first, put, line);
 }
 
+/* What an access and the like ones that it continues have touched of a line. */
+struct stretch {
+    uint16_t start, end;
+    site_t repeats;
+};
+
 /* Reports a race with an old record, and says whether that record is still worth keeping. */
-static bool check(struct probe *probe, struct record *old, struct record *merged,
+static bool check(struct probe *probe, struct record *old, struct stretch *merged,
                   struct place *place)
 {
     struct shadow *shadow = probe->shadow;
-    const struct record *access = &probe->access;
-    if (old->start >= merged->end || merged->start >= old->end)
-        return true;
+    const struct record *access = probe->access;
     bool overlaps = old->start < access->end && access->start < old->end;
     if (old->repeats && overlaps && !use_writes(access->use) && !is_over_for_all(probe, old))
         tell_repeat(probe, old, place);
@@ -192,7 +195,7 @@ static bool check(struct probe *probe, struct record *old, struct record *merged
     return !(over && probe->alone && is_over_for_all(probe, old));
 }
 
-static void append(struct host *host, struct line *line, const struct record *record)
+static struct record *append(struct host *host, struct line *line, const struct record *record)
 {
     if (line->count == line->capacity) {
         size_t old_bytes = line->capacity * sizeof *record;
@@ -200,32 +203,40 @@ static void append(struct host *host, struct line *line, const struct record *re
         line->records =
             host_enlarge(host, line->records, old_bytes, line->capacity * sizeof *record);
     }
-    line->records[line->count++] = *record;
+    return memcpy(&line->records[line->count++], record, sizeof *record);
 }
 
 /* `place` is the start of the line. */
 static void access_line(struct probe *probe, struct line *line, struct place *place)
 {
-    struct record merged = probe->access;
-    for (uint32_t i = 0; merged.use <= USE_STORE && i < line->count; i++) {
-        if (continues(&line->records[i], &merged)) {
-            merged.start = (uint16_t)smaller(merged.start, line->records[i].start);
-            merged.end = (uint16_t)larger(merged.end, line->records[i].end);
+    const struct record *access = probe->access;
+    struct stretch merged = {access->start, access->end, access->repeats};
+    struct record *old = line->records;
+    uint32_t count = line->count;
+    for (uint32_t i = 0; access->use <= USE_STORE && i < count; i++) {
+        if (old[i].start <= merged.end && merged.start <= old[i].end &&
+            continues(&old[i], access)) {
+            merged.start = (uint16_t)smaller(merged.start, old[i].start);
+            merged.end = (uint16_t)larger(merged.end, old[i].end);
         }
     }
-    if (merged.end - merged.start > probe->access.end - probe->access.start)
-        merged.value = 0;
-    probe->hurried = line->count > CROWDED_RECORDS && line->count < line->capacity;
+    probe->hurried = count > CROWDED_RECORDS && count < line->capacity;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < line->count; i++) {
-        if (!check(probe, &line->records[i], &merged, place))
+    for (uint32_t i = 0; i < count; i++) {
+        if (old[i].start < merged.end && merged.start < old[i].end &&
+            !check(probe, &old[i], &merged, place))
             continue;
         if (kept != i)
-            line->records[kept] = line->records[i];
+            old[kept] = old[i];
         kept++;
     }
     line->count = kept;
-    append(probe->shadow->clocks->host, line, &merged);
+    struct record *added = append(probe->shadow->clocks->host, line, access);
+    if (merged.end - merged.start > access->end - access->start)
+        added->value = 0;
+    added->start = merged.start;
+    added->end = merged.end;
+    added->repeats = merged.repeats;
 }
 
 /* ---- Patterns ---- */
@@ -361,22 +372,22 @@ static struct line *line_after(struct shadow *shadow, struct line *before, int o
 }
 
 void shadow_access(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
-                   const struct record *access, const struct clock *clock, struct stamp fenced,
+                   struct record *access, const struct clock *clock, struct stamp fenced,
                    bool alone)
 {
-    struct probe probe = {shadow, *access, clock, fenced, alone, false, false};
+    struct probe probe = {shadow, access, clock, fenced, alone, false, false};
     struct line_change change = {0};
-    probe.access.width_bytes =
+    access->width_bytes =
         size_bytes <= sizeof(uint64_t) && !access->has_parts ? (uint8_t)size_bytes : 0;
     if (shadow->omissions)
-        check_omissions(shadow, place, size_bytes, &probe.access);
+        check_omissions(shadow, place, size_bytes, access);
     uint64_t end = place->offset + size_bytes;
     struct place at = *place;
     struct line *line = NULL;
     for (at.offset -= at.offset % LINE_BYTES; at.offset < end; at.offset += LINE_BYTES) {
-        probe.access.start = (uint16_t)(larger(place->offset, at.offset) - at.offset);
-        probe.access.end = (uint16_t)smaller(end - at.offset, LINE_BYTES);
-        probe.access.ends_here = end - at.offset <= LINE_BYTES;
+        access->start = (uint16_t)(larger(place->offset, at.offset) - at.offset);
+        access->end = (uint16_t)smaller(end - at.offset, LINE_BYTES);
+        access->ends_here = end - at.offset <= LINE_BYTES;
         uint64_t key = line_key(place, at.offset);
         line = line_after(shadow, line, place->owner, key);
         if (shadow->last_line && !shadow->last_line->pattern &&
@@ -384,7 +395,7 @@ void shadow_access(struct shadow *shadow, const struct place *place, uint64_t si
             share_records(shadow, shadow->last_line);
         shadow->last_line = line;
         shadow->last_key = key;
-        if (probe.access.start == 0 && !probe.access.ends_here) {
+        if (access->start == 0 && !access->ends_here) {
             cover_line(&probe, line, &at, &change);
         } else {
             own_records(shadow, line);

@@ -84,10 +84,11 @@ struct shadow {
 
 /*
  * Checks an access, whose maker knows `clock`, against the earlier ones, and adds it. `fenced` is
- * one more thing that it comes after. With `alone`, no thread is behind the clock's epoch.
+ * one more thing that it comes after. With `alone`, no thread is behind the clock's epoch. It
+ * fills in the fields of `access` that say where it lies.
  */
 void shadow_access(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
-                   const struct record *access, const struct clock *clock, struct stamp fenced,
+                   struct record *access, const struct clock *clock, struct stamp fenced,
                    bool alone);
 
 /* Takes a range out of the accesses that are on record. */

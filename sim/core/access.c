@@ -58,6 +58,8 @@ static void note_write(struct host *host, const struct place *place, uint64_t si
         digest_write(world, place, size_bytes);
     if (owner->watches)
         watches_notify(owner, place, size_bytes);
+    if (place->region != NONE && plain_stores > 0)
+        host_emit(host, &(struct event){.kind = EVENT_STORED});
     if (place->region != NONE && world_wants(world, EVENT_STORE))
         tell_store(host, place, size_bytes, plain_stores);
 }

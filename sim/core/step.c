@@ -74,10 +74,10 @@ static enum touch refine(const struct world *world, uint64_t name, enum touch to
     return closes ? TOUCH_CLOSE : touch;
 }
 
-void host_touch(struct host *host, uint64_t name, enum touch touch)
+/* Apart from host_touch, so that a timed run pays for no frame. */
+__attribute__((noinline)) static void touch_state(struct host *host, uint64_t name,
+                                                  enum touch touch)
 {
-    if (!host->world->chooser)
-        return;
     /* Only a duplicate makes two answers to one request. Its number depends on the way here. */
     if (name >> 56 == STATE_COMPLETION) {
         host->world->step_acted = true;
@@ -89,6 +89,12 @@ void host_touch(struct host *host, uint64_t name, enum touch touch)
                 host->world->recording ? refine(host->world, name, touch) : touch);
     if (host->world->digesting)
         digest_touch(host, name, touch);
+}
+
+void host_touch(struct host *host, uint64_t name, enum touch touch)
+{
+    if (host->world->chooser)
+        touch_state(host, name, touch);
 }
 
 void thread_touch_common(const struct thread *thread, uint64_t name, enum touch touch)

@@ -109,6 +109,24 @@ static void leases_change_neither_stores_nor_times(void **state)
     }
 }
 
+static void without_the_race_check_a_late_load_from_a_freed_block_is_still_found(void **state)
+{
+    (void)state;
+    write_file("a.c",
+               "#include <shmem.h>\n"
+               "int main(void) {\n"
+               "    shmem_init();\n"
+               "    long *kept = shmem_calloc(9000, 8), *freed = shmem_calloc(9000, 8), sum = 0;\n"
+               "    shmem_free(freed);\n"
+               "    for (int i = 0; i < 9000; i++) sum += kept[i];\n"
+               "    for (int i = 0; i < 9000; i++) sum += freed[i];\n"
+               "    shmem_finalize();\n"
+               "    return sum;\n"
+               "}\n");
+    assert_contains(PGASIM("run", "a.c", "--optimize", "--set", "races=off").err,
+                    "a.c:7: use-after-free");
+}
+
 static void max_memory_bounds_malloc_but_not_its_reuse(void **state)
 {
     (void)state;
@@ -140,6 +158,7 @@ int main(void)
         FOLDER_TEST(a_sweep_races_on_just_the_words_that_it_touches),
         FOLDER_TEST(an_optimized_program_runs_and_polls_but_is_not_searched),
         FOLDER_TEST(leases_change_neither_stores_nor_times),
+        FOLDER_TEST(without_the_race_check_a_late_load_from_a_freed_block_is_still_found),
         FOLDER_TEST(max_memory_bounds_malloc_but_not_its_reuse),
         FOLDER_TEST(the_race_check_of_an_array_of_structs_is_smaller_than_the_array),
     };

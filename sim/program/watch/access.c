@@ -83,17 +83,24 @@ static void set_site_of(struct strand *strand, const struct plain_access *access
     strand->thread->calls = &access->calls->chain;
 }
 
+static bool is_in_freed_block(const struct strand *strand, const void *pointer)
+{
+    const struct mapping *heap = &strand->guest->heap;
+    if (!mapping_holds(heap, pointer))
+        return false;
+    const struct block *block =
+        memheap_find_block(&strand->thread->runtime->memheap, mapping_address_of(heap, pointer));
+    return block && !block->live;
+}
+
 static void report(struct strand *strand, const struct plain_access *access, bool is_past)
 {
     struct thread *thread = strand->thread;
     uint64_t address = guest_address_of(strand->guest, access->pointer);
     uint64_t size_bytes = size_inside(strand->guest, access);
     set_site_of(strand, access);
-    if (mapping_holds(&strand->guest->heap, access->pointer)) {
-        const struct block *block = memheap_find_block(&thread->runtime->memheap, address);
-        if (block && !block->live)
-            memheap_check_range(thread->runtime, address, size_bytes);
-    }
+    if (is_in_freed_block(strand, access->pointer))
+        memheap_check_range(thread->runtime, address, size_bytes);
     if (is_past)
         thread_accessed(thread, address, size_bytes, access->kind);
     else
@@ -247,6 +254,14 @@ static void access_slowly(struct strand *strand, const struct plain_access *acce
         host_learn(strand->thread->host, access->pointer, access->size_bytes);
 }
 
+/* Without the race check, a load matters only if its block has been freed. */
+static bool is_worth_telling(const struct strand *strand, const struct plain_access *access)
+{
+    const struct guest *guest = strand->guest;
+    return access->kind == ACCESS_STORE || guest->native->settings->races != RACES_OFF ||
+           is_in_freed_block(strand, access->pointer);
+}
+
 /* Where a streak must stop: at the end of the memory that it is in. */
 static uintptr_t limit_of(const struct strand *strand, const struct mapping *own,
                           const void *pointer)
@@ -282,7 +297,8 @@ __attribute__((always_inline)) static inline void on_access(const void *pc, cons
             return;
         }
         if (!other && strand->access.exact_left == 0 &&
-            (starts_streak ? merge_start_streak(&access, limit_of(strand, own, pointer), true)
+            (starts_streak ? merge_start_streak(&access, limit_of(strand, own, pointer),
+                                                is_worth_telling(strand, &access))
                            : merge_add(&access))) {
             if (!strand->access.timed && kind != ACCESS_STORE)
                 host_learn(strand->thread->host, pointer, size_bytes);
