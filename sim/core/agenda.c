@@ -18,10 +18,15 @@ static uint64_t rank_of(const struct action *action)
            (action->kind == ACTION_THREAD ? (uint64_t)action->pe << PE_SHIFT : 0);
 }
 
+static bool is_earlier(const struct action *a, const struct action *b)
+{
+    return a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->rank < b->rank;
+}
+
 /* No action at all comes last. */
 static bool comes_before(const struct action *a, const struct action *b)
 {
-    return a && (!b || (a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->rank < b->rank));
+    return a && (!b || is_earlier(a, b));
 }
 
 static void heap_add(struct agenda *agenda, struct action *action)
@@ -29,7 +34,7 @@ static void heap_add(struct agenda *agenda, struct action *action)
     size_t index = agenda->heap.count;
     *ARRAY_PUSH(agenda->heap) = action;
     struct action **heap = agenda->heap.items;
-    for (; index > 0 && comes_before(action, heap[(index - 1) / 2]); index = (index - 1) / 2)
+    for (; index > 0 && is_earlier(action, heap[(index - 1) / 2]); index = (index - 1) / 2)
         heap[index] = heap[(index - 1) / 2];
     heap[index] = action;
 }
@@ -41,9 +46,9 @@ static struct action *heap_take(struct agenda *agenda)
     size_t count = --agenda->heap.count;
     size_t index = 0;
     for (size_t child = 1; child < count; child = 2 * index + 1) {
-        if (child + 1 < count && comes_before(heap[child + 1], heap[child]))
+        if (child + 1 < count && is_earlier(heap[child + 1], heap[child]))
             child++;
-        if (!comes_before(heap[child], heap[count]))
+        if (!is_earlier(heap[child], heap[count]))
             break;
         heap[index] = heap[child];
         index = child;
@@ -59,7 +64,7 @@ void agenda_add_timed(struct agenda *agenda, struct action *action)
     struct action_queue *queue =
         action->kind == ACTION_DELIVER ? &agenda->deliveries : &agenda->turns;
     if ((action->kind != ACTION_DELIVER && action->kind != ACTION_THREAD) ||
-        (queue->first && comes_before(action, queue->last))) {
+        (queue->first && is_earlier(action, queue->last))) {
         heap_add(agenda, action);
         return;
     }

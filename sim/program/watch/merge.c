@@ -158,11 +158,13 @@ void merge_discard(void)
         slots[entries[--entry_count].slot] = 0;
 }
 
-static struct sorted_entry {
+struct sorted_entry {
     uintptr_t pc;
     uint64_t calls, address;
     const struct merged_access *entry;
-} sorted[MAX_ENTRIES];
+};
+
+static ARRAY(struct sorted_entry) sorted;
 
 static int compare_entries(const void *one, const void *other)
 {
@@ -229,13 +231,14 @@ void merge_take(struct guest *guest, run_listener *hear, void *context)
     merge_discard(); /* the entries stay as they are until the program goes on */
     if (count == 0)
         return;
+    sorted.count = 0;
     for (size_t i = 0; i < count; i++)
-        sorted[i] =
+        *ARRAY_PUSH(sorted) =
             (struct sorted_entry){(uintptr_t)entries[i].pc, entries[i].calls->name,
                                   guest_address_of(guest, (void *)entries[i].block), &entries[i]};
-    qsort(sorted, count, sizeof *sorted, compare_entries);
+    qsort(sorted.items, count, sizeof *sorted.items, compare_entries);
     struct run_maker maker = {guest, hear, context, {0}};
     for (size_t i = 0; i < count; i++)
-        add_runs_of(&maker, sorted[i].entry);
+        add_runs_of(&maker, sorted.items[i].entry);
     hear(context, &maker.last);
 }
