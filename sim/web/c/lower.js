@@ -2,7 +2,7 @@
 import { fieldsOf, scopesOf, siteOf } from "./debug.js";
 import { Cursor, Refusal, roundUp, unsupported, WORD } from "./ir.js";
 import { markLive } from "./liveness.js";
-import { statementsOf, survey } from "./survey.js";
+import { countedBlocks, labelsOf, statementsOf, survey } from "./survey.js";
 
 /**
  * @typedef {import("./ir.js").Value} Value
@@ -301,11 +301,12 @@ class Lowering {
     }
 
     /** @param {Statement} statement */
-    br({ block, words }) {
+    br(statement) {
+        const { block, words } = statement;
         const inputs = words.peek() === "label" ? [] : [this.operand(words.value())];
         this.leave(block);
         this.emit(inputs.length > 0 ? "branch" : "jump", 0, inputs, {
-            labels: words.words.filter((_, at) => words.words[at - 1] === "label"),
+            labels: labelsOf(statement),
         });
     }
 
@@ -536,18 +537,21 @@ class Lowering {
         /** @type {Map<string, number>} */
         const starts = new Map();
         let startsBlock = -1;
+        const counted = countedBlocks(this.statements);
         this.site = this.ownSite;
+        this.emit("block", 0, []); // gcc gives each function one more
         for (const statement of this.statements) {
             this.location = statement.words.after("!dbg");
             const site = siteOf(this.unit, this.location);
             this.site = site ?? this.site;
             if (!starts.has(statement.block)) {
-                starts.set(statement.block, (startsBlock = this.code.length));
+                starts.set(statement.block, this.code.length);
                 this.scratchUsed = 0;
-                this.emit("block", 0, []);
+                startsBlock = counted.has(statement.block) ? this.code.length : -1;
+                if (startsBlock >= 0) this.emit("block", 0, []);
             }
-            // A block has the first line that its code has; the first has that of the function.
-            if (site && startsBlock > 0) this.code[startsBlock].site = site;
+            // A block has the first line that its code has.
+            if (site && startsBlock >= 0) this.code[startsBlock].site = site;
             if (site) startsBlock = -1;
             try {
                 this.lower(statement);

@@ -40,14 +40,18 @@ uintptr_t processor_stack_end(void)
     return frame ? frame->stack_pointer : (uintptr_t)running_strand->stack_top;
 }
 
-/* The only hook that is ever looked for is that of a block. */
+/* What is looked for is the end of a block: the next block's hook, or a jump to somewhere else. */
 const void *processor_find_like_call(const uint8_t *code, const uint8_t *after_call)
 {
     const struct emulator *emulator = running_emulator();
-    for (; code < after_call; code++)
-        if (emulator->bytecode->code.items[(uintptr_t)code - code_start(emulator->guest)].opcode ==
-            OP_block)
+    for (; code < after_call; code++) {
+        int32_t index = (int32_t)((uintptr_t)code - code_start(emulator->guest));
+        const struct bytecode_op *it = &emulator->bytecode->code.items[index];
+        if (it->opcode == OP_block)
             return code;
+        if (it->opcode == OP_jump && it->result != index + 1)
+            return code + 1;
+    }
     return NULL;
 }
 

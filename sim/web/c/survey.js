@@ -79,3 +79,39 @@ export function survey(statements) {
     );
     return { shortLived, inRegisters, unseen };
 }
+
+/** The labels that a statement may go on to. @param {Statement} statement */
+export const labelsOf = ({ words }) =>
+    words.words.filter((_, at) => words.words[at - 1] === "label");
+
+/**
+ * The blocks that the hooks hear of. Compute time is counted in blocks, so these are the ones that gcc
+ * would have: not one that merely continues another, nor one that only passes control on. A loop is
+ * noticed by its jump back, so the target of such a jump always counts.
+ * @param {Statement[]} statements
+ */
+export function countedBlocks(statements) {
+    /** @type {Map<string, Statement[]>} */
+    const blocks = new Map();
+    /** @type {Map<string, Statement[]>} */
+    const jumpsTo = new Map();
+    const loopHeads = new Set();
+    for (const statement of statements.filter(({ operation }) => operation[0] !== "#")) {
+        if (!blocks.has(statement.block)) blocks.set(statement.block, []);
+        blocks.get(statement.block)?.push(statement);
+        for (const label of labelsOf(statement)) {
+            jumpsTo.set(label, [...(jumpsTo.get(label) ?? []), statement]);
+            if (blocks.has(label)) loopHeads.add(label);
+        }
+    }
+    /** @param {string} label */
+    const continuesAnother = (label) => jumpsTo.get(label)?.flatMap(labelsOf).length === 1;
+    /** @param {Statement[]} body */
+    const passesOn = (body) =>
+        body.every(({ operation }) => operation === "phi" || operation === "br") &&
+        !labelsOf(body[body.length - 1]).some(continuesAnother);
+    /** @type {(block: [string, Statement[]]) => boolean} */
+    const counts = ([label, body]) =>
+        !jumpsTo.has(label) || loopHeads.has(label) || !(continuesAnother(label) || passesOn(body));
+    return new Set([...blocks].filter(counts).map(([label]) => label));
+}
