@@ -2,6 +2,7 @@
 #include "model/arithmetic.h"
 #include "sim/core/share.h"
 #include "sim/core/world.h"
+#include "traces/platform/pages.h"
 #include "traces/support/text.h"
 
 #include <assert.h>
@@ -131,12 +132,11 @@ static _Noreturn void abort_without_bytes(struct world *world, const struct plac
 {
     uint64_t flat_bytes = space_region(&world->space, place->owner, place->region)->flat_bytes;
     if (place->offset < flat_bytes)
-        world_abort(
-            world, STATUS_ENVIRONMENT,
-            "PE %d needs %s of its symmetric heap, but `ulimit -v` leaves %s for each of %d "
-            "PEs; raise it, or use fewer PEs",
-            place->owner, format_size(place->offset + size_bytes).text,
-            format_size(flat_bytes).text, world->settings->config.pes);
+        world_abort(world, STATUS_ENVIRONMENT,
+                    "PE %d needs %s of its symmetric heap, but %s leaves %s for each of %d "
+                    "PEs; %s, or use fewer PEs",
+                    place->owner, format_size(place->offset + size_bytes).text, pages_limit_name,
+                    format_size(flat_bytes).text, world->settings->config.pes, pages_limit_cure);
     world_abort(world, STATUS_ENVIRONMENT,
                 "out of memory for %s of PE %d's symmetric memory, after %s for all "
                 "PEs " OUT_OF_MEMORY_ADVICE,

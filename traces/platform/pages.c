@@ -47,6 +47,8 @@ void pages_clear(uint8_t *bytes, size_t size_bytes)
     memset(bytes, 0, size_bytes);
 }
 
+const char pages_limit_name[] = "`ulimit -v`", pages_limit_cure[] = "raise it";
+
 uint64_t pages_limit_bytes(void)
 {
     static uint64_t limit_bytes;

@@ -18,6 +18,8 @@ void pages_clear(uint8_t *bytes, size_t size_bytes);
 
 /* The address space that `ulimit -v` allows, or UINT64_MAX. The answer never changes. */
 uint64_t pages_limit_bytes(void);
+/* For messages: what sets that limit, and the way round it. */
+extern const char pages_limit_name[], pages_limit_cure[];
 /* Under such a limit, keeps the C library from reserving 64 MiB for the malloc of each new thread.
  */
 void pages_prepare_for_thread(void);

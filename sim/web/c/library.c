@@ -209,6 +209,13 @@ static int pe_nanosleep(const struct wide_time *duration, void *rest)
     return BOUND(sleep_bindings, nanosleep, int(const struct timespec *))(&time);
 }
 
+/* The native one returns nothing, and so has another signature. */
+static int pe_pause(void)
+{
+    BOUND(sleep_bindings, pause, void(void))();
+    return -1;
+}
+
 /* ---- Mathematics that stores a second result ---- */
 
 static double pe_frexp(double number, int *exponent)
@@ -254,6 +261,7 @@ const struct binding wide_bindings[] = {
     BIND(time),
     BIND(clock),
     BIND(nanosleep),
+    BIND(pause),
     BIND(frexp),
     BIND(modf),
     BIND_AS("lround", llround),

@@ -61,6 +61,8 @@ void pages_clear(uint8_t *bytes, size_t size_bytes)
     memset(bytes, 0, size_bytes);
 }
 
+const char pages_limit_name[] = "the playground", pages_limit_cure[] = "use the native build";
+
 /* Half of MAXIMUM_MEMORY in engine.mk, since a C program's stacks and the trace need room too. */
 uint64_t pages_limit_bytes(void)
 {

@@ -45,7 +45,7 @@ int getc(FILE *);
 char *fgets(char *, int, FILE *);
 int feof(FILE *);
 
-/* It is refused when the program is linked. */
+/* It is refused when the program is linked: the brackets keep it out of the table of prototypes. */
 FILE *(fopen)(const char *, const char *);
 int fclose(FILE *);
 

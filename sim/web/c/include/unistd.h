@@ -5,6 +5,7 @@
 
 unsigned sleep(unsigned);
 int usleep(useconds_t);
+int pause(void);
 pid_t getpid(void);
 __attribute__((__noreturn__)) void _exit(int);
 
