@@ -66,8 +66,9 @@ static void check_size(struct arrays *arrays, const struct event *event, int rol
 static void check_contents(struct arrays *arrays, const struct event *event)
 {
     const struct operand *sync = &event->collective.signature->operands[OPERAND_SYNC];
-    for (uint64_t i = 0; i < sync->piece_bytes / sizeof(long); i++) {
-        int64_t value = (int64_t)word_load(sync->place.bytes + i * sizeof(long), sizeof(long));
+    for (uint64_t i = 0; i < sync->piece_bytes / sizeof(int64_t); i++) {
+        int64_t value =
+            (int64_t)word_load(sync->place.bytes + i * sizeof(int64_t), sizeof(int64_t));
         struct text message = {0};
         if (value == SYNC_VALUE || !begin(arrays, &message, event, RULE_CONTENTS, OPERAND_SYNC))
             continue;

@@ -62,6 +62,32 @@ test("each example and lesson has the same findings, output and verdict", async 
     }
 });
 
+test("the routines keep their rules", async () => {
+    const names = ["waits.c", "check.h", "rules_1_6.c", "cases.h"];
+    const files = Object.fromEntries(
+        names.map((name) => [name, readFileSync(`tests/programs/${name}`)]),
+    );
+    /** @param {string[]} words */
+    const run = async (...words) =>
+        JSON.parse((await engine.run(["run", "--json", "--no-trace", ...words], { files })).stdout);
+    assert.deepEqual((await run("waits.c", "--pes", "4")).findings, []);
+    // Each line is a case's name, the kind of finding that it must give, words, and options.
+    const { output } = await run("rules_1_6.c", "--pes", "1");
+    assert.ok(output.length > 30);
+    for (const [name, kind, , options] of output.map((/** @type {string} */ line) =>
+        line.split("|"),
+    )) {
+        if (name === "large_alignments") continue; // here a pointer is aligned to 2 MiB at most
+        const { findings } = await run(
+            "rules_1_6.c",
+            ...options.split(" ").filter(Boolean),
+            "--",
+            name,
+        );
+        assert.equal(findings[0]?.kind ?? "ok", kind, name);
+    }
+});
+
 test("each assignment fails as it is handed out, and its solution passes", async () => {
     for (const name of ["histogram", "stencil", "sample-sort", "work-queue"]) {
         const files = filesIn(`scenarios/assignments/${name}`);
@@ -71,6 +97,21 @@ test("each assignment fails as it is handed out, and its solution passes", async
         const solution = await engine.run(["test", "check.scn"], { files });
         assert.equal(solution.status, 0, solution.stdout + solution.stderr);
     }
+});
+
+test("sources and headers are found in other folders, and keep their names and lines", async () => {
+    const files = {
+        "src/my main.c":
+            '#include "put.h"\n#include "../n.h"\nint x; static int own = N;\nint get(void);\nint main(void) { shmem_init(); put(&x, own + get()); shmem_finalize(); }',
+        "src/n.h": "#error this is not the one",
+        "n.h": "#define N 1",
+        "inc/put.h": "#include <shmem.h>\nstatic void put(int *to, int n) { shmem_p(to, n, 0); }",
+        "other.c": "\ufeffint x;\r\nstatic int own = M;\r\nint get(void) { return own; }\r\n",
+    };
+    const argv = ["run", "src/my main.c", "src/../other.c", "-Iinc", "-DM=2", "-lm", "--json"];
+    const [web, native] = await both(argv, { files });
+    assert.deepEqual([web.findings[0].file, web.findings[0].line], ["inc/put.h", 2]);
+    assert.deepEqual(web, native);
 });
 
 test("computing takes the time that it takes with gcc, within 1%", async () => {
@@ -136,9 +177,13 @@ test("a program's mistake is a finding at its line, in its own words, and harms 
         ["void *block = malloc(1); free(block); free(block);", /already freed/],
         ["assert(count == 7);", /the assertion `count == 7` failed/],
         ["if (count) { if (words) return 3; }", /status 3, which main returned/],
+        [
+            "shmem_init(); static long sync[4] = {[3] = 1}; shmem_barrier(0, 0, 1, sync);",
+            /element 3 of 'pSync'/,
+        ],
         ["for (;;) {}", /a loop that nothing can end/],
         [
-            "shmem_init(); struct { long key; int (*rows)[2]; } it; it.rows = shmem_malloc(8); shmem_int_p(it.rows[1], 1, 0), shmem_free(it.rows), shmem_int_p(*it.rows, 1, 0);",
+            "shmem_init(); struct { long key; int (*rows)[2]; } it; it.rows = shmem_malloc(8); shmem_putmem(it.rows, words, 9, 0);",
             /'rows'/,
         ],
     ];

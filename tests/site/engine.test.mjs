@@ -9,6 +9,7 @@ import { loadEngine, runNative } from "./engines.mjs";
 const files = {
     "lesson.scn": readFileSync("scenarios/lessons/first-key.scn", "utf8"),
     "stormy.scn": readFileSync("tests/determinism/stormy.scn", "utf8"),
+    "flag.c": readFileSync("scenarios/programs/ring-missing-fence.c", "utf8"),
     "vast.scn": "pes 12; heap n; all { atomic fetch_add t = n@0, 1; observe t }",
     "ring.scn":
         "pes 256; heap x; all { put x@((me + 1) % npes) = me; barrier; assert (x + 1) % npes == me }",
@@ -87,6 +88,15 @@ for (const browser of Object.keys(BROWSERS))
                 (await run(["run", "ring.scn", "--no-trace"])).stderr,
                 /256 PEs finished .* 0 findings/,
             );
+        });
+
+        test("the first C program fetches the compiler, and is searched as it is natively", async () => {
+            const argv = ["explore", "flag.c", "--json"];
+            const result = await run(argv);
+            assert.match(result.heard.progress, /^fetching the C compiler/);
+            const { findings } = JSON.parse(runNative(argv, { files }).stdout);
+            assert.equal(findings[0].kind, "race");
+            assert.deepEqual(JSON.parse(result.stdout).findings, findings);
         });
 
         test("a search shows its progress, and when stopped says that it is not complete", async () => {

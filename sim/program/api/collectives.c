@@ -13,7 +13,7 @@ struct members {
     bool is_active_set;
     shmem_team_t team;
     int start, log_stride, size;
-    const long *sync;
+    const void *sync;
 };
 #define TEAM(handle) (&(struct members){.team = (handle)})
 #define ACTIVE_SET \

@@ -35,12 +35,12 @@ $(C_SCRIPTS): $(SITE)/%: sim/web/%
 $(SITE)/c/package.json: $(SITE)/engine/package.json
 	@install -Dm644 $< $@
 
-# One line is changed, so that compiler.js can say how the parts are fetched.
-$(SITE)/c/clang/clang.js: $(WEB_PACKAGES)
+# Two lines are changed, so that compiler.js can say how the parts are fetched, and what ".." means.
+$(SITE)/c/clang/clang.js: $(WEB_PACKAGES) sim/web/c/c.mk
 	@mkdir -p $(@D)
-	@sed 's/^var fetch_default = fetch2;$$/var fetch_default; export const useFetch = (f) => (fetch_default = f);/' \
-		$(CLANG)/bundle.js >$@
-	@grep -q useFetch $@
+	@sed -e 's/^var fetch_default = fetch2;$$/export const pgasim = {}; var fetch_default = (url) => pgasim.fetch(url);/' \
+		-e 's/^  traverse(path, .* {$$/& path = pgasim.resolve(path);/' $(CLANG)/bundle.js >$@
+	@[ "$$(grep -c pgasim $@)" = 2 ]
 
 $(SITE)/c/clang/%.wasm.packed: $(WEB_PACKAGES)
 	@mkdir -p $(@D)

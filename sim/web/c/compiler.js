@@ -58,6 +58,15 @@ function readTree(FS, folder) {
     return tree;
 }
 
+/** The compiler's own file system would take ".." for ".". @param {string} path */
+function withoutParents(path) {
+    const names = [];
+    for (const name of path.split("/"))
+        if (name === "..") names.pop();
+        else if (name !== "." && name !== "") names.push(name);
+    return names.join("/");
+}
+
 /** @param {string} messages */
 const explainHeaders = (messages) =>
     messages.replace(/fatal error: '(.*)' file not found/g, (message, header) => {
@@ -124,8 +133,9 @@ function build(llvm, words, folder, tree) {
  * @returns {Promise<import("../engine/command.js").Program>}
  */
 export async function loadCompiler(read, progress) {
-    const { runLLVM, useFetch } = await import(new URL("clang/clang.js", import.meta.url).href);
-    useFetch(async (/** @type {URL} */ url) => {
+    const { runLLVM, pgasim } = await import(new URL("clang/clang.js", import.meta.url).href);
+    pgasim.resolve = withoutParents;
+    pgasim.fetch = async (/** @type {URL} */ url) => {
         if (url.pathname.endsWith(".tar")) return new Response(""); // headers.json takes its place
         let shownMegabytes = 0;
         const packed = await read(new URL(`${url.href}.packed`), (bytes) => {
@@ -135,7 +145,7 @@ export async function loadCompiler(read, progress) {
         });
         const body = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
         return new Response(body, { headers: { "content-type": "application/wasm" } });
-    });
+    };
     const headers = JSON.parse(
         new TextDecoder().decode(await read(new URL("clang/headers.json", import.meta.url))),
     );

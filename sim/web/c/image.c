@@ -118,8 +118,9 @@ static void read_function(struct image_record *record)
 
 static void read_import(struct image_record *record)
 {
-    *ARRAY_PUSH(record->bytecode->routines) =
-        (struct routine){.foreign = foreign_find(strsep(&record->text, " "))};
+    const char *name = strsep(&record->text, " ");
+    *ARRAY_PUSH(record->bytecode->routines) = (struct routine){.foreign = foreign_find(name)};
+    *ARRAY_PUSH(record->image->imports) = (struct import){.name = name, .is_function = true};
 }
 
 static struct number_list keep_numbers(struct image_record *record, size_t first)
