@@ -104,8 +104,8 @@ static bool is_over(const struct clocks *clocks, const struct record *record,
         return true;
     if (!record->witness.component)
         return false;
-    for (int i = 0; i < MOST_OBSERVERS; i++)
-        if (clock_knows(clocks, clock, record->observers[i]))
+    for (const struct observer *observer = record->observers; observer; observer = observer->next)
+        if (clock_knows(clocks, clock, observer->stamp))
             return true;
     return clock_knows(clocks, clock, record->witness);
 }
@@ -195,6 +195,15 @@ static bool check(struct probe *probe, struct record *old, struct stretch *merge
     return !(over && probe->alone && is_over_for_all(probe, old));
 }
 
+static void drop_observers(struct host *host, struct record *record)
+{
+    while (record->observers) {
+        struct observer *first = record->observers;
+        record->observers = first->next;
+        host_free(host, first, sizeof *first);
+    }
+}
+
 static struct record *append(struct host *host, struct line *line, const struct record *record)
 {
     if (line->count == line->capacity) {
@@ -224,8 +233,10 @@ static void access_line(struct probe *probe, struct line *line, struct place *pl
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (old[i].start < merged.end && merged.start < old[i].end &&
-            !check(probe, &old[i], &merged, place))
+            !check(probe, &old[i], &merged, place)) {
+            drop_observers(probe->shadow->clocks->host, &old[i]);
             continue;
+        }
         if (kept != i)
             old[kept] = old[i];
         kept++;
@@ -406,7 +417,7 @@ void shadow_access(struct shadow *shadow, const struct place *place, uint64_t si
 }
 
 /* A record that reaches beyond the range on both sides loses its end as well. */
-static void forget_in_line(struct line *line, uint16_t start, uint16_t end)
+static void forget_in_line(struct host *host, struct line *line, uint16_t start, uint16_t end)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < line->count; i++) {
@@ -417,6 +428,8 @@ static void forget_in_line(struct line *line, uint16_t start, uint16_t end)
             record.start = (uint16_t)larger(record.start, end);
         if (record.start < record.end)
             line->records[kept++] = record;
+        else
+            drop_observers(host, &record);
     }
     line->count = kept;
 }
@@ -427,7 +440,7 @@ void shadow_forget(struct shadow *shadow, const struct place *place, uint64_t si
     for (uint64_t at = place->offset - place->offset % LINE_BYTES; at < end; at += LINE_BYTES) {
         struct line *line = table_find(&shadow->lines[place->owner], line_key(place, at));
         if (line)
-            forget_in_line(line, (uint16_t)(larger(place->offset, at) - at),
+            forget_in_line(shadow->clocks->host, line, (uint16_t)(larger(place->offset, at) - at),
                            (uint16_t)smaller(end - at, LINE_BYTES));
     }
 }
@@ -443,20 +456,23 @@ void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t s
             struct record *record = &line->records[i];
             if (record->serial == serial && record->pe == pe && record->use < USE_SOURCE) {
                 record->witness = witness;
-                memset(record->observers, 0, sizeof record->observers);
+                drop_observers(shadow->clocks->host, record);
             }
         }
     }
 }
 
-static bool add_observer(struct record *record, struct stamp now)
+static bool add_observer(struct host *host, struct record *record, struct stamp now)
 {
-    for (int i = 0; i < MOST_OBSERVERS; i++)
-        if (!record->observers[i].component) {
-            record->observers[i] = now;
-            return true;
-        }
-    return false;
+    uint32_t count = 0;
+    for (const struct observer *observer = record->observers; observer; observer = observer->next)
+        count++;
+    if (count == CROWDED_RECORDS)
+        return false;
+    struct observer *added = host_alloc(host, sizeof *added);
+    *added = (struct observer){record->observers, now};
+    record->observers = added;
+    return true;
 }
 
 bool shadow_observe(struct shadow *shadow, const struct place *word, struct stamp witness,
@@ -472,7 +488,8 @@ bool shadow_observe(struct shadow *shadow, const struct place *word, struct stam
             if (record->witness.component != witness.component)
                 continue;
             if (++write_count > CROWDED_RECORDS ||
-                !(record_is_over(shadow->clocks, record, clock) || add_observer(record, now)))
+                !(record_is_over(shadow->clocks, record, clock) ||
+                  add_observer(shadow->clocks->host, record, now)))
                 return false;
         }
     }

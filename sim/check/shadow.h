@@ -21,10 +21,10 @@ enum use {
     USE_RESULT
 };
 
-enum {
-    /* Most who see a write have heard from the first that saw it, and nearly all from one of two.
-     */
-    MOST_OBSERVERS = 2
+/* A moment at which someone saw a write land, who had not heard of it before. */
+struct observer {
+    struct observer *next;
+    struct stamp stamp;
 };
 
 struct record {
@@ -53,7 +53,8 @@ struct record {
      * (by a quiet) or its stream to the target (by a fence) has got as far as `serial`. It is also
      * over for whoever knows `witness`, or one of the `observers`: they saw its effect.
      */
-    struct stamp issued, witness, observers[MOST_OBSERVERS];
+    struct stamp issued, witness;
+    struct observer *observers;
     uint32_t context, stream, serial;
 };
 
@@ -100,8 +101,8 @@ void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t s
 
 /*
  * The holder of `clock` has seen the writes to a word that `witness` stands for. Notes `now` as an
- * observer of those that it did not know to be over. False if there is no room: it must then learn
- * the witness itself.
+ * observer of those that it did not know to be over. False if they or their observers are a crowd:
+ * it must then learn the witness itself.
  */
 bool shadow_observe(struct shadow *shadow, const struct place *word, struct stamp witness,
                     const struct clock *clock, struct stamp now);
