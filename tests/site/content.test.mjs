@@ -42,8 +42,8 @@ test("every command of a lesson has a button, and the files that it names", () =
     }
 });
 
-test("no lesson, exercise or assignment brings a solution along", () => {
-    for (const page of pages.filter(({ title }) => /^\w+\. /.test(title)))
+test("no page brings a solution along", () => {
+    for (const page of pages)
         assert.doesNotMatch(
             JSON.stringify([page.files, page.commands]),
             /"scenarios\/solutions/,

@@ -10,7 +10,7 @@ import { openPlayground } from "./visitor.mjs";
 
 test("a new release replaces the stored one, and then all works offline", async (t) => {
     const copy = mkdtempSync(join(tmpdir(), "pgasim-site-"));
-    cpSync(site, copy, { recursive: true, filter: (path) => path !== join(site, "c") });
+    cpSync(site, copy, { recursive: true, filter: (path) => path !== join(site, "c/clang") });
     const release = () =>
         execFileSync(process.execPath, ["sim/web/page/build/build.js", "offline", copy]);
     release();

@@ -91,7 +91,7 @@ test("the player, the pictures, the narration and SQL show the run, and follow a
     await student.press("Settings");
     await page.getByLabel(/^latency/).fill("5us");
     await student.press("Done");
-    await student.sees(/before your change/, page.locator("#results"));
+    await student.sees(/has changed since/, page.locator("#results"));
     await student.press("Run");
     assert.deepEqual((await student.rows()).flat(), ["20000", "10000"]);
     await student.press("Reset");
@@ -130,6 +130,14 @@ test("a lesson's commands run in place, after those that they need, with an answ
     await page.getByRole("button", { name: "Run: explore ordering.scn" }).click();
     await student.sees(/1 outcome:\s+1\.seen = 42/);
     assert.match(await student.text(), /^ +fence$/m);
+
+    for (const command of ["pgasim lessons cache", "test cache.scn"]) {
+        await page.getByLabel("A pgasim command").fill(command);
+        await page.keyboard.press("Enter");
+        await student.settle();
+    }
+    await student.sees(/ 0 failed/);
+    assert.match(await student.text(), /^# Lesson 6/);
 
     await page.getByRole("link", { name: "context_quiet()" }).click();
     await student.sees(/^\w.*context_quiet\(/, page.locator('[data-anchor="context_quiet"]'));

@@ -5,7 +5,7 @@ import { diagnostics, Engine } from "../engine/engine.js";
 /** @import { Remark } from "./editor.js" */
 /** @import { Files } from "./types.js" */
 /** @import { Workspace } from "./workspace.js" */
-/** @typedef {Awaited<ReturnType<Engine["run"]>> & {argv: string[], text: string}} Result `text` is both streams, in order */
+/** @typedef {Awaited<ReturnType<Engine["run"]>> & {argv: string[], text: string, columns?: string[]}} Result `text` is both streams, in order */
 /** @typedef {{name: string, bytes: Uint8Array, madeFrom?: string}} Trace */
 
 const startEngine = () => new Engine(new URL("engine/worker.js", location.href));

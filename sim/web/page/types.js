@@ -7,6 +7,7 @@
  * @property {string[]} argv
  * @property {string} stdin
  * @property {Files} files the sources that it uses, as they are at that point of the page
+ * @property {string[]} [columns] those of its CSV that the page keeps, if not all
  * @property {number[]} after the commands that write the traces that it reads
  */
 

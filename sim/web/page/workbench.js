@@ -13,7 +13,7 @@ import { Toolbox } from "./toolbox.js";
 import { mishap, verdict } from "./tools/parts.js";
 
 /** @import { Result } from "./bench.js" */
-/** @import { Files } from "./types.js" */
+/** @import { Command } from "./types.js" */
 /** @import { Workspace } from "./workspace.js" */
 
 const optionsBox = /** @type {HTMLInputElement} */ (byId("options"));
@@ -120,12 +120,12 @@ export class Workbench {
         }
     }
 
-    /** @param {{argv: string[], stdin?: string, files?: Files}[]} commands with files, if the page prints them */
+    /** @param {(Partial<Command> & {argv: string[]})[]} commands with files, if the page prints them */
     async #runCommands(commands) {
         this.#toolbox.show("Output");
         /** @type {Result[]} */
         const results = [];
-        for (const { argv, stdin, files: printed } of commands) {
+        for (const { argv, stdin, files: printed, columns } of commands) {
             if (printed)
                 this.#workspace.supply(
                     printed,
@@ -134,8 +134,11 @@ export class Workbench {
             const files = printed && this.#workspace.wholeFiles();
             const result = await this.#bench.work(argv, { stdin, files });
             if (!result) return;
-            results.push(result);
+            results.push({ ...result, columns });
             if (mishap(result)) break;
+            if (argv[0] === "lessons")
+                for (const [path, bytes] of Object.entries(result.files))
+                    this.#workspace.supply({ [path]: new TextDecoder().decode(bytes) }, path);
         }
         if (Object.keys(results[results.length - 1].files).some((name) => name.endsWith(".html")))
             this.#toolbox.show("Player");

@@ -48,6 +48,13 @@ export class Workspace extends EventTarget {
         return [...new Set([...this.#originals.keys(), ...this.#edits.keys()])];
     }
 
+    /** @param {string} name a file's path, or just what its tab says */
+    find(name) {
+        return this.paths.includes(name)
+            ? name
+            : this.paths.find((path) => path.endsWith(`/${name}`));
+    }
+
     /** @param {string} path */
     text(path) {
         return this.#edits.get(path) ?? this.#originals.get(path) ?? "";
@@ -77,7 +84,7 @@ export class Workspace extends EventTarget {
 
     /** What Run runs: the active file, or else the program that it is a part of. */
     get target() {
-        const programs = this.paths.filter((path) => !/\.(h|machine)$/i.test(path));
+        const programs = this.paths.filter((path) => !/\.(h|machine|txt)$/i.test(path));
         /** @param {string} path */
         const userOf = (path) =>
             programs.find(
@@ -130,7 +137,7 @@ export class Workspace extends EventTarget {
      * @returns {string | undefined} where the student's earlier text of that file now is
      */
     add(name, text) {
-        const path = this.paths.find((each) => baseName(each) === name) ?? name;
+        const path = this.find(name) ?? name;
         let backup;
         if (this.#edits.has(path) && this.text(path) !== text) {
             backup = path;

@@ -28,7 +28,7 @@ async function buildPage() {
         bundle: true,
         minify: true,
         format: "esm",
-        target: "es2022",
+        target: ["chrome114", "firefox125", "safari17"],
         metafile: true,
         loader: { ".woff2": "file", ".svg": "dataurl" },
         define: { CONTENTS: JSON.stringify(contents) },

@@ -12,6 +12,10 @@ import { escape, highlight, render } from "./markdown.js";
 const COURSE = "docs/course/README.md";
 const SANDBOX = "sim/web/page/sandbox.md";
 const REFERENCE = ["playground", "language", "programs", "commands", "glossary", "course/teachers"];
+const EXERCISE_HELP =
+    "> **Check** tells you when you are done. If you are stuck, **Run** the program and read its narration.";
+const ASSIGNMENT_HELP =
+    "> **Check** tries every case. **Run** and **Explore** try the first, or another if you type `--variant 2` under the editor.";
 /** The links at the foot of a lesson. The page has buttons for them. */
 const FOOTER = /^(\[Previous[^\n]*)?\[Contents\]\(README\.md\).*$/m;
 
@@ -51,10 +55,19 @@ function readContents() {
 }
 
 /** @param {string} path */
-function exerciseMarkdown(path) {
-    const task = /^#.*\n((?:#.*\n)*)/.exec(read(path))?.[1].replace(/^# ?/gm, "");
-    return `# Exercise ${titleOf(path)}\n\n${task}\n\`\`\`text file=${path}\n${read(path)}\`\`\`\n
-**Check** tells you when you are done. If you are stuck, **Run** the program and read its narration.`;
+function markdownOf(path) {
+    const text = read(path);
+    if (!isExercise(path))
+        return taskOf(path)
+            ? text.replace(/^(?=## )/m, `${ASSIGNMENT_HELP}\n\n`).replace(FOOTER, "")
+            : text.replace(FOOTER, "");
+    const task = /^#.*\n((?:#.*\n)*)/.exec(text)?.[1].replace(/^# ?/gm, "");
+    return [
+        `# Exercise ${titleOf(path)}`,
+        task,
+        `\`\`\`text file=${path}\n${text}\`\`\``,
+        EXERCISE_HELP,
+    ].join("\n\n");
 }
 
 /**
@@ -111,9 +124,7 @@ export async function writeContent(site, pgasim) {
             const examples = new Examples(pgasim);
             const task = taskOf(path);
             for (const file of Object.values(task ?? {})) examples.show(file, read(file), false);
-            const markdown = isExercise(path)
-                ? exerciseMarkdown(path)
-                : read(path).replace(FOOTER, "");
+            const markdown = markdownOf(path);
             const html = await render(markdown, examples, placesFrom(path));
             page = { ...page, ...examples, html, task };
         } else {

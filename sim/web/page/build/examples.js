@@ -14,9 +14,10 @@ import { quote } from "shlex";
 
 /** Commands that use anything else, such as make or oshrun, are for the native build. */
 const PLUMBING = /^(pgasim|printf|echo|sed|cp|mkdir|for) /;
-const NATIVE = /\$\(|\bpgasim (cc|merge|import|audit)\b|--watch|\b(cd|make|cc|oshrun|mpirun) /;
+const NATIVE =
+    /\$\(|\bpgasim (cc|merge|import|audit)\b|--watch|--against|solutions|protocol=\S+\.c|\b(cd|make|cc|oshrun|mpirun) /;
 const RECORDER = `pgasim() { printf '%s\\0' "$@" >&3; printf '\\1' >&3; cat >&3; printf '\\2' >&3; }`;
-const SOURCE = /\.(scn|c|h|machine)$/;
+const SOURCE = /\.(scn|c|h|machine|txt)$/;
 
 /** The options of a command that describe the job, and so suit every command. */
 const JOB_OPTION = /(?:--pes|--set|-D|-I|-l) ?(?:'[^']*'|\S+)|-- .*/g;
@@ -25,7 +26,10 @@ const JOB_OPTION = /(?:--pes|--set|-D|-I|-l) ?(?:'[^']*'|\S+)|-- .*/g;
 const scratch = fs.mkdtempSync(join(tmpdir(), "pgasim-site-"));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
 for (const folder of ["scenarios", "docs/examples"])
-    fs.cpSync(folder, join(scratch, folder), { recursive: true });
+    fs.cpSync(folder, join(scratch, folder), {
+        recursive: true,
+        filter: (path) => path !== "scenarios/solutions",
+    });
 
 /** Its public fields are those of a Page. */
 export class Examples {
@@ -83,7 +87,7 @@ export class Examples {
                 if (status !== 0) throw new Error(`${line}: ${stderr}`);
                 for (const [name, bytes] of Object.entries(files)) this.#write(name, bytes);
             } else {
-                indexes.push(this.#note(argv, stdin));
+                indexes.push(...this.#note(argv, stdin));
             }
         }
         return indexes;
@@ -92,13 +96,16 @@ export class Examples {
     /**
      * @param {string[]} words
      * @param {string} stdin
+     * @returns {number[]} its index, unless it reads a file that only the native build makes
      */
     #note(words, stdin) {
         const index = this.commands.length;
-        const argv = words.map((word) => this.#original(word));
+        const argv = words.map((word) => this.#original(word).replace(/\.(png|pdf)$/, ".svg"));
         const written = traceWritten(argv);
         const after = argv.flatMap((word) => (word !== written && this.#writers.get(word)) || []);
         const files = this.#gather(argv.map((word) => word.replace(/^[\w-]+=/, "")));
+        const inputs = argv.filter((word) => word !== written && /^[^=]*\.(scn|c|db)$/.test(word));
+        if (!inputs.every((word) => word in files || this.#writers.has(word))) return [];
         this.commands.push({ argv, stdin, files, after });
 
         // A search writes a trace only if it finds something.
@@ -108,7 +115,7 @@ export class Examples {
         const program = argv.find((word) => word in files && word.endsWith(".c"));
         if (program && /^(run|explore)$/.test(argv[0]))
             this.options[program] ??= argv.map(quote).join(" ").match(JOB_OPTION)?.join(" ") ?? "";
-        return index;
+        return [index];
     }
 
     /**

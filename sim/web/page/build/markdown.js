@@ -55,6 +55,9 @@ async function renderConsole(text, examples) {
     let html = "";
     for (const [, line, output] of text.matchAll(/^\$ ((?:.*\\\n)*.*)\n?((?:(?!\$ ).*\n?)*)/gm)) {
         const indexes = await examples.type(line);
+        if (line.includes("| cut "))
+            for (const index of indexes)
+                examples.commands[index].columns = output.split("\n")[0].split(",");
         const label = indexes.map((index) => join(examples.commands[index].argv)).join(", ");
         const button = `<button data-run="${indexes}" aria-label="Run: ${escape(label)}">Run</button>`;
         const words = escape(line.replace(/\\\n */g, "")).replace(/\S+/g, "<span>$&</span>");

@@ -22,21 +22,24 @@ const openCache = () => caches.open(`pgasim ${scope}`);
 /** @param {string} path */
 const keyOf = (path) => `${scope}${path}?${encodeURIComponent(digests[path])}`;
 
+/** @param {string} path */
+const isCompiler = (path) => path.startsWith("c/clang/");
+
 /**
- * The digest also keeps out a file of another release, as a host has while it is being updated.
  * @param {string} path
+ * @param {Happening} event
  */
-async function obtain(path) {
+async function obtain(path, event) {
     const cache = await openCache();
     const stored = await cache.match(keyOf(path));
     if (stored) return stored;
-    const fetched = await fetch(scope + path, {
-        cache: "no-cache",
-        integrity: `sha256-${digests[path]}`,
-    });
+    // The check keeps out a file of another release, as a host has while it is being updated. But it
+    // also holds a file back until it is whole, and the compiler's download must show its progress.
+    const integrity = isCompiler(path) ? "" : `sha256-${digests[path]}`;
+    const fetched = await fetch(scope + path, { cache: "no-cache", integrity });
     // Some hosts redirect index.html to its folder, and a page cannot be opened from a redirected response.
     const response = new Response(fetched.body, fetched);
-    await cache.put(keyOf(path), response.clone());
+    if (response.ok) event.waitUntil(cache.put(keyOf(path), response.clone()));
     return response;
 }
 
@@ -48,8 +51,8 @@ async function dropOtherReleases() {
 }
 
 worker.addEventListener("install", (event) => {
-    const paths = Object.keys(digests).filter((path) => !path.startsWith("c/"));
-    event.waitUntil(Promise.all(paths.map(obtain)));
+    const paths = Object.keys(digests).filter((path) => !isCompiler(path));
+    event.waitUntil(Promise.all(paths.map((path) => obtain(path, event))));
 });
 
 worker.addEventListener("activate", (event) =>
@@ -61,7 +64,6 @@ worker.addEventListener("message", () => worker.skipWaiting());
 worker.addEventListener("fetch", (event) => {
     const { url } = event.request;
     const path = url.slice(scope.length).replace(/[?#].*/, "") || "index.html";
-    // If the browser has no room to store a file, it can still be used.
     if (url.startsWith(scope) && Object.hasOwn(digests, path))
-        event.respondWith(obtain(path).catch(() => fetch(event.request)));
+        event.respondWith(obtain(path, event).catch(() => fetch(event.request)));
 });

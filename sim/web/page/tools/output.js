@@ -25,10 +25,15 @@ export function outputTool(desk) {
     const drawings = h("div", { className: "drawn" });
     const line = input({
         ariaLabel: "A pgasim command",
-        placeholder: "… type any command, or help",
+        placeholder: "any other command, or help",
     });
     const prompt = controls(
-        () => desk.runCommand(split(line.value.replace(/^\s*(\$ *)?(pgasim\b)?/, ""))),
+        () =>
+            desk.runCommand(
+                split(line.value.replace(/^\s*(\$ *)?(pgasim\b)?/, "")).map(
+                    (word) => bench.workspace.find(word) ?? word,
+                ),
+            ),
         h("span", { className: "prompt" }, "pgasim"),
         line,
     );
@@ -37,7 +42,7 @@ export function outputTool(desk) {
     /** @param {Result} result */
     const written = ({ files }) =>
         Object.entries(files)
-            .filter(([name]) => !/\.(svg|db)$/.test(name))
+            .filter(([name]) => !/\.(svg|db)$/.test(name) && !bench.workspace.find(name))
             .map(([name, bytes]) => button(name, () => download(name, bytes), "icon-download"));
 
     /** @param {Result[]} all */

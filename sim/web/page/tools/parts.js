@@ -114,11 +114,17 @@ export function narration(text, desk) {
  * @param {Result} result
  * @param {Desk} desk
  */
-export function transcript({ argv, text, stdout, stderr, status }, desk) {
+export function transcript({ argv, text, stdout, stderr, status, columns }, desk) {
     const className = /^(query|diff|viz|help|lessons)$/.test(argv[0]) ? "columns" : "";
     const prompt = h("p", { className: "prompt" }, `pgasim ${join(argv)}`);
     if (argv[0] === "sweep" && status < 2 && stdout)
-        return h("div", {}, prompt, table(stdout, "sweep.csv"), stderr && terminal(stderr, desk));
+        return h(
+            "div",
+            {},
+            prompt,
+            table(stdout, "sweep.csv", columns),
+            stderr && terminal(stderr, desk),
+        );
     const output = (argv[0] === "explain" ? narration : terminal)(text, desk);
     return h("div", { className }, prompt, text && output);
 }
@@ -180,9 +186,13 @@ export function picture(name, bytes) {
 /**
  * @param {string} csv
  * @param {string} name for downloading it
+ * @param {string[]} [wanted] the columns to show, if not all
  */
-export function table(csv, name) {
-    const [columns = [], ...rows] = csvParseRows(csv);
+export function table(csv, name, wanted) {
+    const all = csvParseRows(csv);
+    const [columns = [], ...rows] = all.map((row) =>
+        row.filter((_, i) => wanted?.includes(all[0][i]) ?? true),
+    );
     const shown = rows.slice(0, Math.min(MAX_LINES, MAX_CELLS / columns.length));
     const isNumeric = columns.map((_, i) => shown.every((row) => /^(-?[\d.]+)?$/.test(row[i])));
     /** @type {(tag: "th" | "td", values: string[]) => HTMLElement} */

@@ -13,9 +13,18 @@ export function sweepTool(desk) {
         "How does the cost grow?",
         "A sweep runs the program once for each combination of settings, and plots time, messages and keys against the first.",
     );
-    const first = input({ value: "pes=2,4,8,16", required: true });
-    const second = input({ value: "exchange=allgather,on-demand" });
-    const options = input({ placeholder: "--region" });
+    // The lesson's own sweep, if it has one, is a good place to start.
+    const printed =
+        bench.workspace.page.commands.find(({ argv }) => argv[0] === "sweep")?.argv ?? [];
+    const taught = printed.filter((_, i) => /^--vary/.test(printed[i - 1]));
+    const [one, other = ""] =
+        taught.length > 0 ? taught : ["pes=2,4,8,16", "exchange=allgather,on-demand"];
+    const first = input({ value: one, required: true });
+    const second = input({ value: other });
+    const options = input({
+        value: printed.includes("--region") ? "--region" : "",
+        placeholder: "--scaling strong",
+    });
 
     async function sweep() {
         // Settings are in lower case, and a C program's macros in capitals.
