@@ -8,6 +8,8 @@ import { diagnostics, Engine } from "../engine/engine.js";
 /** @typedef {Awaited<ReturnType<Engine["run"]>> & {argv: string[], text: string, columns?: string[]}} Result `text` is both streams, in order */
 /** @typedef {{name: string, bytes: Uint8Array, madeFrom?: string}} Trace */
 
+const MAX_REMARKS = 200;
+
 const startEngine = () => new Engine(new URL("engine/worker.js", location.href));
 const mainEngine = startEngine();
 /** @type {Engine | undefined} for looking at a trace while the main one is at work */
@@ -19,6 +21,8 @@ export class Bench extends EventTarget {
     trace;
     /** @type {Remark[]} */
     remarks = [];
+    /** The version that the last job was about. */
+    judged = "";
     progress = "";
     /** @type {Map<string, Uint8Array>} what commands have written, for later ones to read */
     #written = new Map();
@@ -92,7 +96,9 @@ export class Bench extends EventTarget {
         if (/^(run|test|explore|step|sweep)$/.test(argv[0])) {
             // `test` tells its failures on stdout, indented under their cases.
             const report = argv[0] === "test" ? result.text.replace(/^ {5}/gm, "") : result.stderr;
-            this.remarks = this.version === version ? diagnostics(report) : [];
+            this.remarks =
+                this.version === version ? diagnostics(report).slice(0, MAX_REMARKS) : [];
+            this.judged = version;
             this.dispatchEvent(new Event("remarks"));
         }
         for (const [name, bytes] of Object.entries(result.files)) {

@@ -15,7 +15,8 @@ import { sweepTool } from "./tools/sweep.js";
 /** @import { Trace } from "./bench.js" */
 /** @import { Desk, Tool } from "./tools/parts.js" */
 
-export class Toolbox {
+/** Sends "change" when another tool comes into sight. */
+export class Toolbox extends EventTarget {
     current = "Output";
     /** @type {Record<string, Tool>} */
     #tools;
@@ -29,6 +30,7 @@ export class Toolbox {
      * @param {() => unknown} run
      */
     constructor(desk, run) {
+        super();
         this.#bench = desk.bench;
         this.output = outputTool(desk);
         this.#tools = {
@@ -67,6 +69,7 @@ export class Toolbox {
         this.current = name;
         showPane("results");
         this.#draw();
+        this.dispatchEvent(new Event("change"));
         this.#tools[name].enter?.();
     }
 

@@ -23,7 +23,6 @@ export class Workbench {
     #bench;
     #editor;
     #toolbox;
-    #markedVersion = "";
     #listening = new AbortController();
 
     /** @param {Workspace} workspace */
@@ -45,11 +44,11 @@ export class Workbench {
         const on = (target, type, listener) =>
             target.addEventListener(type, listener, { signal: this.#listening.signal });
         on(workspace, "change", () => this.#draw());
+        on(this.#toolbox, "change", () => this.#draw());
         on(this.#bench, "trace", () => this.#draw());
         on(this.#bench, "activity", () => this.#drawActivity());
         on(this.#bench, "remarks", () => {
             this.#editor.mark(this.#bench.remarks);
-            this.#markedVersion = this.#bench.version;
             this.#draw();
         });
         on(window, "storage", (event) => concerns(event, workspace.place) && workspace.recall());
@@ -198,7 +197,7 @@ export class Workbench {
     #draw() {
         const workspace = this.#workspace;
         const { paths, active } = workspace;
-        const { trace, version } = this.#bench;
+        const { trace, version, judged } = this.#bench;
         const tabs = paths.map((name) => ({
             name,
             label: paths.some((other) => other !== name && baseName(other) === baseName(name))
@@ -211,8 +210,10 @@ export class Workbench {
         byId("reset").textContent = workspace.isOwn(active) ? "Remove" : "Reset";
         if (optionsBox.value !== workspace.options) optionsBox.value = workspace.options;
 
-        byId("stale").hidden = !trace?.madeFrom || trace.madeFrom === version;
-        byId("editor").classList.toggle("stale", this.#markedVersion !== version);
+        const { current, followsTrace } = this.#toolbox;
+        const shown = followsTrace ? trace?.madeFrom : current === "Output" && judged;
+        byId("stale").hidden = !shown || shown === version;
+        byId("editor").classList.toggle("stale", judged !== version);
         fill(
             byId("downloads"),
             ...tabs.map(({ name, label }) =>
