@@ -36,6 +36,7 @@ ci command:clang-format clang-format clang-tools-extra clang
 ci command:clang-tidy clang-tidy clang-tools-extra clang
 ci command:shellcheck shellcheck ShellCheck shellcheck
 ci command:chromium chromium chromium chromium
+ci command:chromium-headless-shell chromium-headless-shell
 ci command:node nodejs nodejs nodejs
 ci command:npm npm npm npm
 arm64 command:aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu

@@ -9,17 +9,22 @@ import { chromium } from "playwright-core";
  * @param {string[]} names
  */
 export function findBrowser(variable, names) {
-    const candidates = (process.env.PATH ?? "")
-        .split(delimiter)
-        .flatMap((place) => names.map((name) => join(place, name)));
+    const places = (process.env.PATH ?? "").split(delimiter);
+    const candidates = names.flatMap((name) => places.map((place) => join(place, name)));
     const found = process.env[variable] ?? candidates.find(existsSync);
     assert.ok(found, `there is no ${names[0]} on the PATH; install it, or set ${variable}`);
     return found;
 }
 
-export function launchChromium() {
+/** @param {string[]} preferred other builds, to be taken if they are there */
+export function launchChromium(...preferred) {
     return chromium.launch({
-        executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+        executablePath: findBrowser("CHROMIUM", [
+            ...preferred,
+            "chromium",
+            "chromium-browser",
+            "google-chrome",
+        ]),
         args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
     });
 }

@@ -1,9 +1,8 @@
 // screenshot.mjs OUT.png: the playground's front page, for the README.
-import { openPlayground } from "./visitor.mjs";
+import { arrive, browser } from "./visitor.mjs";
 
-const playground = await openPlayground();
 try {
-    const student = await playground.visitor({
+    const student = await arrive({
         viewport: { width: 1400, height: 790 },
         deviceScaleFactor: 1.5,
     });
@@ -13,5 +12,5 @@ try {
         .evaluate((image) => /** @type {HTMLImageElement} */ (image).decode());
     await student.page.screenshot({ path: process.argv[2] });
 } finally {
-    await playground.close();
+    await browser.close();
 }

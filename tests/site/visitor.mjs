@@ -7,36 +7,38 @@ import { site } from "./engines.mjs";
 
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
-/** The site is served from a sub-path, as most hosts would. */
-export async function openPlayground(folder = site) {
+/** The headless shell is Chromium without its windows and menus, and takes half the time. */
+export const browser = await launchChromium("chromium-headless-shell");
+
+/**
+ * A student with a browser profile of their own. The site is served from a sub-path, as most hosts would.
+ * @param {BrowserContextOptions} [options]
+ */
+export async function arrive(options, folder = site) {
     const server = await serve(folder, { prefix: "/class/pgasim/" });
-    const browser = await launchChromium();
-    return {
-        server,
-        /** One with a browser profile of their own. @param {BrowserContextOptions} [options] */
-        async visitor(options) {
-            const viewport = { width: 1440, height: 860 };
-            const context = await browser.newContext({
-                viewport,
-                serviceWorkers: "block",
-                ...options,
-            });
-            context.setDefaultTimeout(120_000);
-            return new Visitor(await context.newPage(), server.url);
-        },
-        close: () => browser.close().then(server.close),
-    };
+    const viewport = { width: 1280, height: 720 };
+    const context = await browser.newContext({
+        viewport,
+        serviceWorkers: "block",
+        reducedMotion: "reduce",
+        ...options,
+    });
+    context.setDefaultTimeout(120_000);
+    context.on("close", server.close);
+    return new Visitor(await context.newPage(), server);
 }
 
-export class Visitor {
+class Visitor {
     /** @type {string[]} uncaught errors, dialogs, and requests for anything outside the site */
     mishaps = [];
 
     /**
      * @param {Page} page
-     * @param {string} url
+     * @param {Awaited<ReturnType<typeof serve>>} server
      */
-    constructor(page, url) {
+    constructor(page, server) {
+        const { url } = server;
+        this.server = server;
         this.page = page;
         this.url = url;
         page.on("pageerror", (error) => this.mishaps.push(error.message));
@@ -45,6 +47,11 @@ export class Visitor {
             if (!request.url().startsWith(url) && !/^(blob|data):/.test(request.url()))
                 this.mishaps.push(request.url());
         });
+    }
+
+    async leave() {
+        await this.page.context().close();
+        this.assertNoMishaps();
     }
 
     assertNoMishaps() {
@@ -72,10 +79,9 @@ export class Visitor {
 
     /** Presses a button outside the lesson, and waits for what it starts. @param {string | RegExp} name */
     async press(name) {
-        await this.page
-            .locator("header, #workbench, #panes, dialog, #toasts")
-            .getByRole("button", { name, exact: true })
-            .click();
+        const hasText =
+            typeof name === "string" ? new RegExp(`^${name.replaceAll(".", "\\.")}$`) : name;
+        await this.page.locator("button:not(#lesson *, [role=tab]):visible", { hasText }).click();
         await this.settle();
     }
 

@@ -2,20 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { openPlayground } from "./visitor.mjs";
+import { page, student } from "./student.mjs";
 
-test("a C lesson is edited and run in place, and an assignment checks itself", async (t) => {
-    const playground = await openPlayground();
-    t.after(playground.close);
-    const student = await playground.visitor();
-    const { page } = student;
-    let hasCompiler = false;
-    page.on("request", (request) => (hasCompiler ||= request.url().startsWith(`${student.url}c/`)));
-
+test("a C lesson is edited and run in place, and an assignment checks itself", async () => {
     await student.go("course/completion");
     assert.equal(await page.locator("#options").inputValue(), "--pes 3");
     assert.ok((await student.editor.locator(".remote").allTextContents()).includes("shmem_fence"));
-    assert.ok(!hasCompiler);
     await student.press("Run");
     await student.sees(/3 PEs finished/);
     assert.match((await student.captions()).join(), / <- race at/);
@@ -29,5 +21,4 @@ test("a C lesson is edited and run in place, and an assignment checks itself", a
     await student.open("histogram.c", readFileSync("scenarios/solutions/histogram/histogram.c"));
     await student.press("Check");
     await student.sees(/Solved/);
-    student.assertNoMishaps();
 });

@@ -5,18 +5,16 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { site } from "./engines.mjs";
-import { openPlayground } from "./visitor.mjs";
+import { site } from "../engines.mjs";
+import { arrive } from "../visitor.mjs";
 
 test("a new release replaces the stored one, and then all works offline", async (t) => {
     const copy = mkdtempSync(join(tmpdir(), "pgasim-site-"));
     cpSync(site, copy, { recursive: true, filter: (path) => path !== join(site, "c/clang") });
     const release = () =>
         execFileSync(process.execPath, ["sim/web/page/build/build.js", "offline", copy]);
-    release();
-    const playground = await openPlayground(copy);
-    t.after(() => playground.close().then(() => rmSync(copy, { recursive: true })));
-    const student = await playground.visitor({ serviceWorkers: "allow" });
+    t.after(() => rmSync(copy, { recursive: true }));
+    const student = await arrive({ serviceWorkers: "allow" }, copy);
     const { page } = student;
 
     await student.go("sandbox");
@@ -37,7 +35,7 @@ test("a new release replaces the stored one, and then all works offline", async 
     );
     assert.equal(stored.filter((url) => url.includes("sandbox.json")).length, 1);
 
-    await playground.server.close();
+    await student.server.close();
     await student.reload();
     await student.press("Run");
     await student.sees(/^kept$/m);
@@ -46,5 +44,5 @@ test("a new release replaces the stored one, and then all works offline", async 
     assert.match(await student.picture(), /bad.{1,6}key/);
     await student.choose("Player");
     await page.frameLocator("iframe").locator("#last").click();
-    student.assertNoMishaps();
+    await student.leave();
 });
