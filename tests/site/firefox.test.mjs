@@ -6,7 +6,7 @@ import { serve } from "../../sim/web/serve.js";
 import { findBrowser } from "../browser/launch.mjs";
 import { site } from "./engines.mjs";
 
-test("in Firefox the first lesson is run, and a program can be edited, searched and stopped", async (t) => {
+test("in Firefox the first lesson is run, and a program can be edited, run and queried", async (t) => {
     const server = await serve(site, { prefix: "/class/" });
     t.after(server.close);
     const executablePath = findBrowser("FIREFOX", ["firefox-esr", "firefox"]);
@@ -50,12 +50,8 @@ test("in Firefox the first lesson is run, and a program can be edited, searched 
     await page.click("#run");
     await sees("#editor .caption", "race");
 
-    await write("pes 12; heap n; all { atomic fetch_add t = n@0, 1; observe t }");
-    await page.click("#tool-tabs ::-p-text(Explore)");
-    await page.click("[aria-label=Explore] .primary");
-    await sees("#progress", "schedules");
-    await page.click("#stop");
-    await sees("[aria-label=Explore] .verdict", "Stopped");
+    await page.click("#tool-tabs button:last-child");
+    await sees("[aria-label=SQL] table", "finalize");
 
     assert.deepEqual(errors, []);
 });

@@ -13,7 +13,5 @@ site-files: $(SITE)/index.html
 site-offline: site-files
 	@node sim/web/page/build/build.js offline $(SITE)
 
-screenshot: site
-	@$(PACKAGES) install browsers
-	@sh .ci/node-modules.sh
+screenshot: site browser-tools
 	@SITE=$(abspath $(SITE)) node tests/site/screenshot.mjs docs/pictures/playground.png
