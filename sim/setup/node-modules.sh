@@ -9,5 +9,5 @@ if [ "${NO_INSTALL:-0}" != 0 ]; then
     exit 1
 fi
 echo "Installing the npm packages of $1/package.json (NO_INSTALL=1 prevents this)"
-npm ci --silent --ignore-scripts --no-audit --no-fund --fetch-retries=1
+npm ci --loglevel=error --ignore-scripts --no-audit --no-fund --fetch-retries=1
 cp package-lock.json node_modules/.installed
