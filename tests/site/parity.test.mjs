@@ -112,7 +112,7 @@ test("the other commands agree, as do 256 PEs with default settings", async () =
     };
     for (const argv of [
         ["run", "ring.scn", "--engine", "fibers"],
-        ["run", "a.scn", "--pes", "256", "--set", "machine=infiniband", "--engine", "fibers"],
+        ["run", "a.scn", "--pes", "256", "--set", "machine=infiniband", "--no-trace", "--json"],
         ["run", "missing.scn"],
         ["step", "a.scn", "--json", "-o", "a.db"],
         ["sweep", "a.scn", "--vary", "latency=1us,2us", "--vary", "pes=2..4"],
