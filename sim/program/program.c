@@ -9,6 +9,7 @@
 #include "traces/support/file.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <search.h>
 #include <stdio.h>
@@ -180,7 +181,8 @@ static bool build(const struct program_request *request, struct text *object,
         struct stat status;
         text_format(&paths[i], "%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path);
         if (stat(path, &status) != 0)
-            built = problem_set(problem, STATUS_BAD_INPUT, "cannot read '%s': %m", path);
+            built = problem_set(problem, STATUS_BAD_INPUT, "cannot read '%s': %s", path,
+                                strerror(errno));
         else if (i < request->handed_in_count) /* it may be called X.C */
             built = command_line_read(&line, (const char *[]){"-xc", paths[i].bytes}, 2, problem);
         else

@@ -114,6 +114,7 @@ test("the other commands agree, as do 256 PEs with default settings", async () =
         ["run", "ring.scn", "--engine", "fibers"],
         ["run", "a.scn", "--pes", "256", "--set", "machine=infiniband", "--no-trace", "--json"],
         ["run", "missing.scn"],
+        ["run", "missing.c"],
         ["step", "a.scn", "--json", "-o", "a.db"],
         ["sweep", "a.scn", "--vary", "latency=1us,2us", "--vary", "pes=2..4"],
         ["explore", "a.scn", "--random", "50", "--faults", "2", "--seed", "7"],

@@ -10,8 +10,8 @@
 static void pe_perror(const char *prefix)
 {
     bool has_prefix = prefix && *prefix;
-    fprintf(running_strand->guest->streams.errors.file, "%s%s%m\n", has_prefix ? prefix : "",
-            has_prefix ? ": " : "");
+    fprintf(running_strand->guest->streams.errors.file, "%s%s%s\n", has_prefix ? prefix : "",
+            has_prefix ? ": " : "", strerror(errno));
 }
 
 /* "PROGRAM: MESSAGE: REASON", where the last two are optional. */
