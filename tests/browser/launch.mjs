@@ -25,6 +25,11 @@ export function launchChromium(...preferred) {
             "chromium-browser",
             "google-chrome",
         ]),
-        args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+        args: [
+            "--disable-gpu",
+            "--disable-quic",
+            "--disable-background-networking",
+            "--font-render-hinting=none",
+        ],
     });
 }

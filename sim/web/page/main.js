@@ -57,7 +57,7 @@ async function navigate() {
 
     const isFirstVisit = place === "";
     place = link ? wanted : page.id;
-    const article = h("article", { innerHTML: page.html });
+    const article = h("article", { innerHTML: page.html, tabIndex: -1 });
     const notice =
         link &&
         h(
@@ -77,7 +77,8 @@ async function navigate() {
     showPane(link && hasProgram ? "code" : "lesson");
     workbench = hasProgram ? new Workbench(workspace) : undefined;
     scrollLesson(parameters.get("at"));
-    if (!isFirstVisit && document.activeElement === document.body) lesson.focus();
+    if (!isFirstVisit && document.activeElement === document.body)
+        lesson.querySelector("article")?.focus({ preventScroll: true });
     // Later lessons ask for a prediction first, and C needs a large download.
     const needsCompiler =
         isC(workspace.target) || /^\s*program\b/im.test(workspace.text(workspace.target));

@@ -36,6 +36,21 @@ test("work survives a reload and a link; a link carries the source and the setti
     await student.editor.getByText("# changed after opening the link").waitFor();
 });
 
+test("a tab takes up what another one stores", async () => {
+    await freshSandbox();
+    await student.write("# first");
+    const other = await page.context().newPage();
+    await other.goto(`${student.url}icon.svg`);
+    await other.evaluate(() =>
+        localStorage.setItem(
+            Object.keys(localStorage).find((key) => key.includes('"file"')) ?? "",
+            "# second",
+        ),
+    );
+    await other.close();
+    await student.editor.getByText("# second").waitFor();
+});
+
 test("a link's text stays text, and a damaged link says so", async () => {
     const markup = "</script><img src=x onerror=alert(1)>";
     const name = "<img src=y onerror=alert(2)>.scn";

@@ -10,11 +10,7 @@ import { arrive } from "../visitor.mjs";
 
 test("a new release replaces the stored one, and then all works offline", async (t) => {
     const copy = mkdtempSync(join(tmpdir(), "pgasim-site-"));
-    // Fewer files are quicker to store, and `release` lists those that are there.
-    cpSync(site, copy, {
-        recursive: true,
-        filter: (path) => !/\/(c\/clang|content\/(docs|model|scenarios))$/.test(path),
-    });
+    cpSync(site, copy, { recursive: true, filter: (path) => path !== join(site, "c/clang") });
     const release = () =>
         execFileSync(process.execPath, ["sim/web/page/build/build.js", "offline", copy]);
     t.after(() => rmSync(copy, { recursive: true }));
