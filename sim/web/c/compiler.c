@@ -24,6 +24,7 @@ static const char *feature_of(const char *name)
         {"files",
          {"fopen", "freopen", "fdopen", "tmpfile", "open", "creat", "fseek", "ftell", "rewind",
           "remove", "rename", "unlink", "mkdir"}},
+        {"atomics of this size", {"__atomic_*"}},
         {"`setjmp`", {"*setjmp", "*longjmp"}},
     };
     for (size_t i = 0; i < COUNT_OF(features); i++)
