@@ -158,13 +158,13 @@ static void tell_repeat(struct probe *probe, const struct record *put, const str
 }
 
 /* What an access and the like ones that it continues have touched of a line. */
-struct stretch {
+struct shadow_stretch {
     uint16_t start, end;
     site_t repeats;
 };
 
 /* Reports a race with an old record, and says whether that record is still worth keeping. */
-static bool check(struct probe *probe, struct record *old, struct stretch *merged,
+static bool check(struct probe *probe, struct record *old, struct shadow_stretch *merged,
                   struct place *place)
 {
     struct shadow *shadow = probe->shadow;
@@ -219,7 +219,7 @@ static struct record *append(struct host *host, struct line *line, const struct 
 static void access_line(struct probe *probe, struct line *line, struct place *place)
 {
     const struct record *access = probe->access;
-    struct stretch merged = {access->start, access->end, access->repeats};
+    struct shadow_stretch merged = {access->start, access->end, access->repeats};
     struct record *old = line->records;
     uint32_t count = line->count;
     for (uint32_t i = 0; access->use <= USE_STORE && i < count; i++) {

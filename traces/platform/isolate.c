@@ -33,7 +33,7 @@ enum {
 };
 
 /* Shared with one child. It fills the slot that is not current, so it can be killed at any time. */
-struct mailbox {
+struct isolate_mailbox {
     struct reporter reporter;
     atomic_int current;
     atomic_bool has_returned, awaits_files;
@@ -41,9 +41,9 @@ struct mailbox {
     char slots[2][MAX_ISOLATED_REPORT_BYTES];
 };
 
-struct cell {
+struct isolated_job {
     pid_t pid; /* 0 unless it is running */
-    struct mailbox *mailbox;
+    struct isolate_mailbox *mailbox;
     char *folder;                 /* its TMPDIR */
     uint64_t time_ns, stirred_ns; /* the processor time that it has used; when that last rose */
     enum isolated_end end;
@@ -54,20 +54,20 @@ struct warden {
     const struct isolation *isolation;
     struct problem *problem;
     char *folder;
-    struct cell *cells;
+    struct isolated_job *cells;
     size_t started, concluded, running;
 };
 
 /* ---- In the child ---- */
 
 static struct {
-    struct mailbox *mailbox;
+    struct isolate_mailbox *mailbox;
     const char *shared_folder; /* locked by whoever writes files; NULL once this child has */
 } inmate;
 
 static void post(struct reporter *reporter, const struct text *text)
 {
-    struct mailbox *mailbox = (struct mailbox *)reporter;
+    struct isolate_mailbox *mailbox = (struct isolate_mailbox *)reporter;
     if (text->length > MAX_ISOLATED_REPORT_BYTES)
         return;
     int slot = !mailbox->current;
@@ -102,7 +102,7 @@ void isolate_claim_files(void)
 
 static _Noreturn void serve(const struct warden *warden, size_t task)
 {
-    const struct cell *cell = &warden->cells[task];
+    const struct isolated_job *cell = &warden->cells[task];
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -111,7 +111,7 @@ static _Noreturn void serve(const struct warden *warden, size_t task)
     signal(SIGHUP, SIG_DFL);
     for (size_t other = warden->concluded; other < task; other++)
         if (warden->cells[other].pid)
-            munmap(warden->cells[other].mailbox, sizeof(struct mailbox));
+            munmap(warden->cells[other].mailbox, sizeof(struct isolate_mailbox));
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     /* A pipe or a terminal has one input to give, so only a lone task may have it. */
     for (int descriptor = warden->isolation->task_count == 1;
@@ -170,7 +170,7 @@ static void add_consumption(struct consumption *sum, pid_t pid)
 }
 
 /* ISOLATED_RETURNED while it is within its limits. */
-static enum isolated_end check_limits(const struct isolation *isolation, struct cell *cell)
+static enum isolated_end check_limits(const struct isolation *isolation, struct isolated_job *cell)
 {
     struct consumption used = {0};
     add_consumption(&used, cell->pid);
@@ -190,7 +190,7 @@ static enum isolated_end check_limits(const struct isolation *isolation, struct 
 
 static bool start(struct warden *warden)
 {
-    struct cell *cell = &warden->cells[warden->started];
+    struct isolated_job *cell = &warden->cells[warden->started];
     cell->folder = folder_make_temporary(warden->folder, warden->problem);
     if (!cell->folder)
         return false;
@@ -214,12 +214,12 @@ static bool start(struct warden *warden)
 }
 
 /* Kills it with its children, if they are still there, and keeps its last report. */
-static void release(struct warden *warden, struct cell *cell, enum isolated_end end)
+static void release(struct warden *warden, struct isolated_job *cell, enum isolated_end end)
 {
     kill(-cell->pid, SIGKILL);
     while (waitpid(cell->pid, NULL, 0) < 0 && errno == EINTR) {
     }
-    const struct mailbox *mailbox = cell->mailbox;
+    const struct isolate_mailbox *mailbox = cell->mailbox;
     int slot = mailbox->current & 1;
     text_add_bytes(&cell->report, mailbox->slots[slot],
                    smaller(mailbox->lengths[slot], MAX_ISOLATED_REPORT_BYTES));
@@ -230,7 +230,7 @@ static void release(struct warden *warden, struct cell *cell, enum isolated_end 
     warden->running--;
 }
 
-static void look_at(struct warden *warden, struct cell *cell)
+static void look_at(struct warden *warden, struct isolated_job *cell)
 {
     siginfo_t info = {0};
     bool is_over =
@@ -253,7 +253,7 @@ static bool make_round(struct warden *warden, size_t jobs)
             look_at(warden, &warden->cells[task]);
     for (; warden->concluded < warden->started && !warden->cells[warden->concluded].pid;
          warden->concluded++) {
-        struct cell *cell = &warden->cells[warden->concluded];
+        struct isolated_job *cell = &warden->cells[warden->concluded];
         if (!isolation->conclude(isolation->context, warden->concluded, cell->end, &cell->report))
             return false;
         text_free(&cell->report);

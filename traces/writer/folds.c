@@ -39,7 +39,7 @@ struct run_row {
     struct occasion occasion;
 };
 
-struct fold {
+struct row_fold {
     struct sink *sink;
     const struct layout *layout;
     struct run_row run; /* it may yet grow */
@@ -53,7 +53,7 @@ bool folds_are_worthwhile(const struct config *config)
     return config->exchange == EXCHANGE_ALLGATHER && config->pes >= FEWEST_PES;
 }
 
-struct fold *fold_open(struct sink *sink, enum trace_table table)
+struct row_fold *fold_open(struct sink *sink, enum trace_table table)
 {
     const struct layout *layout = &layouts[table];
     const char *name = trace_table_names[table], *patterns = trace_table_names[layout->patterns],
@@ -70,7 +70,7 @@ struct fold *fold_open(struct sink *sink, enum trace_table table)
                 patterns);
     sink_change_schema(sink, sql.bytes);
     text_free(&sql);
-    struct fold *fold = alloc_zeroed(1, sizeof *fold);
+    struct row_fold *fold = alloc_zeroed(1, sizeof *fold);
     fold->sink = sink;
     fold->layout = layout;
     fold->run.id = 1;
@@ -78,7 +78,7 @@ struct fold *fold_open(struct sink *sink, enum trace_table table)
 }
 
 /* NULL unless the pattern of that id is remembered, and has these cells. */
-static const struct pattern_row *match(const struct fold *fold, int64_t id,
+static const struct pattern_row *match(const struct row_fold *fold, int64_t id,
                                        const struct cell *cells, size_t count)
 {
     const struct pattern_row *pattern = &fold->patterns[id % REMEMBERED_PATTERNS];
@@ -100,7 +100,7 @@ static uint64_t digest_of_cells(const struct cell *cells, size_t count)
     return digest;
 }
 
-static const struct pattern_row *obtain_pattern(struct fold *fold, const struct cell *cells,
+static const struct pattern_row *obtain_pattern(struct row_fold *fold, const struct cell *cells,
                                                 size_t count, int64_t seq)
 {
     int64_t *slot = &fold->slots[digest_of_cells(cells, count) % SLOT_COUNT];
@@ -117,7 +117,7 @@ static const struct pattern_row *obtain_pattern(struct fold *fold, const struct 
     return made;
 }
 
-static void write_run(const struct fold *fold)
+static void write_run(const struct row_fold *fold)
 {
     const struct run_row *run = &fold->run;
     if (run->count > 0)
@@ -127,8 +127,8 @@ static void write_run(const struct fold *fold)
                  cell_integer(run->occasion.pe));
 }
 
-void fold_add(struct fold *fold, struct occasion occasion, const struct cell *cells, size_t count,
-              int64_t seq)
+void fold_add(struct row_fold *fold, struct occasion occasion, const struct cell *cells,
+              size_t count, int64_t seq)
 {
     struct run_row *run = &fold->run;
     int64_t next = run->pattern + run->count;
@@ -144,7 +144,7 @@ void fold_add(struct fold *fold, struct occasion occasion, const struct cell *ce
     *run = (struct run_row){run->id + run->count, 1, pattern->id, seq - pattern->seq, occasion};
 }
 
-void fold_finish(struct fold *fold)
+void fold_finish(struct row_fold *fold)
 {
     if (fold)
         write_run(fold);

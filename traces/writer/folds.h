@@ -19,17 +19,17 @@ struct occasion {
     int64_t time_ns, op, pe;
 };
 
-struct fold;
+struct row_fold;
 
 /* Whether the job is large enough. */
 bool folds_are_worthwhile(const struct config *config);
 
 /* For TABLE_KEYS or TABLE_TRANSITIONS. Only names and numbers may be in its rows. */
-struct fold *fold_open(struct sink *sink, enum trace_table table);
+struct row_fold *fold_open(struct sink *sink, enum trace_table table);
 /* `cells` are the row's other columns, in their order. */
-void fold_add(struct fold *fold, struct occasion occasion, const struct cell *cells, size_t count,
-              int64_t seq);
+void fold_add(struct row_fold *fold, struct occasion occasion, const struct cell *cells,
+              size_t count, int64_t seq);
 /* It may be NULL. */
-void fold_finish(struct fold *fold);
+void fold_finish(struct row_fold *fold);
 
 #endif

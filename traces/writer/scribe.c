@@ -38,7 +38,7 @@ struct scribe {
     struct spans ops, messages, waits;
     open_waits_t *open_waits;
     struct objects objects;
-    struct fold *keys, *transitions; /* NULL if they are plain tables */
+    struct row_fold *keys, *transitions; /* NULL if they are plain tables */
 };
 
 /* For the tables whose rows start with id and time_ns, and end with seq. */
