@@ -54,11 +54,11 @@ for (const browser of Object.keys(BROWSERS)) {
     const run = async (argv) =>
         assert.equal(
             await engine.evaluate(
-                async (it, argv, files) => (await it.run(argv, { files })).end,
+                async (it, argv, files) => (await it.run(argv, { files })).status,
                 argv,
                 files,
             ),
-            "exited",
+            0,
         );
     try {
         const native = await bestOf(() => runNative(SEARCH, { files }));
