@@ -29,9 +29,12 @@ void graph_add_paragraph(struct text *dot, struct font font, double width, const
     struct text lines = {0};
     font_wrap(font, *string ? string : " ", width, MAX_PARAGRAPH_LINES, &lines);
     for (char *rest = lines.bytes; rest;) {
-        text_format(dot, "<tr><td align=\"left\"><font face=\"%s\" point-size=\"%g\" color=\"%s\">",
-                    font_name(font), font.size, font.colour);
-        add_markup(dot, strsep(&rest, "\n"));
+        const char *line = strsep(&rest, "\n");
+        /* A Graphviz with no fonts at hand, as in a browser, would guess too small a width. */
+        text_format(dot, "<tr><td align=\"left\" width=\"%.0f\">", font_width(font, line));
+        text_format(dot, "<font face=\"%s\" point-size=\"%g\" color=\"%s\">", font_name(font),
+                    font.size, font.colour);
+        add_markup(dot, line);
         text_add(dot, "</font></td></tr>");
     }
     text_free(&lines);
