@@ -237,6 +237,21 @@ static bool is_left_out(const char *path, const struct grading_key *key)
            is_among(path, key->submitted.items, key->submitted.count);
 }
 
+/* Unpacking an archive often adds a folder around the class, which would pass for one student. */
+static bool may_be_a_class(const struct owner *owner)
+{
+    const char *first = NULL;
+    for (size_t i = 0; owner->folder && !owner->is_student && i < owner->files.count; i++) {
+        const char *below = owner->files.items[i].path + strlen(owner->folder) + 1;
+        if (!is_c(owner->files.items[i].name) || !strchr(below, '/'))
+            continue;
+        if (first && strncmp(first, below, strcspn(first, "/") + 1) != 0)
+            return true;
+        first = below;
+    }
+    return false;
+}
+
 static bool add_class(struct roster *roster, const char *folder, const struct grading_key *key,
                       struct problem *problem)
 {
@@ -249,10 +264,18 @@ static bool add_class(struct roster *roster, const char *folder, const struct gr
         if (!is_left_out(path, key))
             assign_file(&owners, path, top + strspn(top, "/"));
     }
-    for (size_t i = 0; i < owners.count; i++)
+    bool is_clear =
+        owners.count != 1 || !key->runs_c || !may_be_a_class(owners.items) ||
+        problem_set(problem, STATUS_BAD_INPUT,
+                    "'%s' holds only '%s', which has C files in several folders; if that "
+                    "is the class, name it, and if it is one student, name the file",
+                    folder, owners.items[0].student);
+    for (size_t i = 0; is_clear && i < owners.count; i++)
         add_owner(roster, &owners.items[i], key);
     owners_free(&owners);
     discovered_free(&found);
+    if (!is_clear)
+        return false;
     return roster->submissions.count > before ||
            problem_set(problem, STATUS_BAD_INPUT, "there is no %s file to grade in '%s'",
                        key->has_blocks        ? ".scn"

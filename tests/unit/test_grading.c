@@ -216,6 +216,18 @@ static void a_bad_request_grades_nobody(void **state)
     assert_status(PGASIM("test", "key.scn", "--feedback", "pages"), 2);
 }
 
+static void a_folder_around_the_class_is_not_one_student(void **state)
+{
+    (void)state;
+    bring_key();
+    hand_in("work/atomic.c", "unpacked/lab/ann/sum.c");
+    hand_in("work/racy.c", "unpacked/lab/bob/answer.c");
+    struct ran ran = PGASIM("test", "--against", "key.scn", "unpacked");
+    assert_status(ran, 2);
+    assert_contains(ran.err, "holds only 'lab'");
+    assert_null(strstr(ran.out, "pass,"));
+}
+
 static void export_names_give_the_student_and_the_file(void **state)
 {
     (void)state;
@@ -248,6 +260,7 @@ int main(void)
         FOLDER_TEST(those_that_write_files_take_turns),
         FOLDER_TEST(a_limit_or_a_crash_costs_one_row),
         FOLDER_TEST(a_bad_request_grades_nobody),
+        FOLDER_TEST(a_folder_around_the_class_is_not_one_student),
         cmocka_unit_test(export_names_give_the_student_and_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
