@@ -15,11 +15,13 @@ test-clang: $(BUILD)/pgasim
 		CPPFLAGS=-DPGASIM_PORTABLE_FIBERS
 	@sh tests/determinism/builds.sh $< $(BUILD)/clang/pgasim fibers
 
-# A report of the sanitizer is a difference in the output.
+# A report of the sanitizer is a difference in the output. The assignments are left out: the
+# sanitizer's qsort makes further comparisons, and those count as the program's work.
 test-tsan: $(BUILD)/pgasim
 	@echo "== ThreadSanitizer"
-	@$(SUBMAKE) all BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g'
-	@sh tests/determinism/builds.sh $< $(BUILD)/tsan/pgasim threads
+	@$(SUBMAKE) all BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g1'
+	@sh tests/determinism/builds.sh $< $(BUILD)/tsan/pgasim threads tests/determinism \
+		$(filter-out scenarios/assignments/ scenarios/solutions/,$(wildcard scenarios/*/))
 
 # With ARM64=short, only some of the scenarios.
 test-arm64: $(BUILD)/pgasim
