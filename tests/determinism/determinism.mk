@@ -20,7 +20,7 @@ test-clang: $(BUILD)/pgasim
 test-tsan: $(BUILD)/pgasim
 	@echo "== ThreadSanitizer"
 	@$(SUBMAKE) all BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g1'
-	@sh tests/determinism/builds.sh $< $(BUILD)/tsan/pgasim threads tests/determinism \
+	@TSAN_OPTIONS=atexit_sleep_ms=0 sh tests/determinism/builds.sh $< $(BUILD)/tsan/pgasim threads tests/determinism \
 		$(filter-out scenarios/assignments/ scenarios/solutions/,$(wildcard scenarios/*/))
 
 # With ARM64=short, only some of the scenarios.
