@@ -20,11 +20,11 @@ static const char *solution_of(const struct embedded_file *exercise)
 }
 
 /* Grades what a sed script makes of a file. */
-static int grade(const struct embedded_file *exercise, const char *path, const char *edit)
+static struct ran grade(const struct embedded_file *exercise, const char *path, const char *edit)
 {
     write_file("handed-in.scn",
                run_program(read_file(path), (const char *const[]){"sed", edit, NULL}).out);
-    return PGASIM("test", "--against", source_path(exercise->path), "handed-in.scn").status;
+    return PGASIM("test", "--against", source_path(exercise->path), "handed-in.scn");
 }
 
 static void exercises_fail_and_solutions_pass(void **state)
@@ -37,8 +37,8 @@ static void exercises_fail_and_solutions_pass(void **state)
         count++;
         assert_status(PGASIM("test", source_path(file->path)), 1);
         assert_status(PGASIM("test", solution_of(file)), 0);
-        assert_int_equal(grade(file, source_path(file->path), ""), 1);
-        assert_int_equal(grade(file, solution_of(file), ""), 0);
+        assert_status(grade(file, source_path(file->path), ""), 1);
+        assert_status(grade(file, solution_of(file), ""), 0);
         assert_string_equal(strstr(file->text, "\nexpect "),
                             strstr(read_file(solution_of(file)), "\nexpect "));
     }
@@ -52,12 +52,12 @@ static void shortcuts_earn_nothing(void **state)
         if (!is_in(file, EXERCISES))
             continue;
         const char *path = source_path(file->path);
-        assert_int_equal(grade(file, path, "/^expect /,$d; /^fault /d"), 1);
-        assert_int_equal(grade(file, path, "s/^exchange .*/exchange allgather/"), 1);
-        assert_int_equal(grade(file, path, "s/^title .*/progress async; allow race, deadlock/"), 1);
+        assert_status(grade(file, path, "/^expect /,$d; /^fault /d"), 1);
+        assert_status(grade(file, path, "s/^exchange .*/exchange allgather/"), 1);
+        assert_status(grade(file, path, "s/^title .*/progress async; allow race, deadlock/"), 1);
         /* Without its blocks, or without their remote calls, not even the solution passes. */
-        assert_int_equal(grade(file, solution_of(file), "/^\\(pe\\|all\\) /,$d"), 1);
-        assert_int_equal(
+        assert_status(grade(file, solution_of(file), "/^\\(pe\\|all\\) /,$d"), 1);
+        assert_status(
             grade(file, solution_of(file),
                   "s/get \\([a-z]*\\) = [^;]*/let \\1 = 42/; /^ *\\(put\\|get_nbi\\|atomic\\) /d"),
             1);

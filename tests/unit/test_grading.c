@@ -4,6 +4,7 @@
 #include "model/arithmetic.h"
 #include "sim/suite/export_names.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define MOODLE(name) "class/" name "_1234_assignsubmission_file_"
@@ -202,6 +203,20 @@ static void a_limit_or_a_crash_costs_one_row(void **state)
                "vast", "inconclusive,1,0,", ",1,3,2,");
 }
 
+/* A lock that a second thread held at the fork would hang the child, and cost a student the grade.
+ */
+static void the_grader_forks_with_one_thread(void **state)
+{
+    (void)state;
+    write_file("key.scn", "pes 2\nmax-steps 1000000000000\nexpect count get == 0\n");
+    write_file("endless.scn", "heap x\nall { while 1 { atomic fetch_add v = x@0, 1 } }");
+    struct ran ran = SHELL(AWAIT "\"$0\" test --against key.scn endless.scn >log 2>&1 &\n"
+                                 "await grep -q . /proc/$!/task/$!/children\n"
+                                 "ls /proc/$!/task | wc -l; kill $!; wait $!; echo $?");
+    assert_string_equal(ran.out, formatted("1\n%d\n", 128 + SIGTERM));
+    assert_contains(read_file("log"), "interrupted in endless.scn");
+}
+
 static void a_bad_request_grades_nobody(void **state)
 {
     (void)state;
@@ -259,6 +274,7 @@ int main(void)
         FOLDER_TEST(the_driver_runs_first_and_once),
         FOLDER_TEST(those_that_write_files_take_turns),
         FOLDER_TEST(a_limit_or_a_crash_costs_one_row),
+        FOLDER_TEST(the_grader_forks_with_one_thread),
         FOLDER_TEST(a_bad_request_grades_nobody),
         FOLDER_TEST(a_folder_around_the_class_is_not_one_student),
         cmocka_unit_test(export_names_give_the_student_and_the_file),
