@@ -47,12 +47,6 @@ struct path_walk {
 
 /* ---- Reading ---- */
 
-static int compare_impulses(const void *first, const void *second)
-{
-    const struct impulse *a = first, *b = second;
-    return ORDER_OF(a->seq, b->seq);
-}
-
 static void read_waits(struct path_walk *walk)
 {
     walk->waits = stretches_read(walk->trace, false);
@@ -92,19 +86,6 @@ static void read_stores(struct path_walk *walk)
 }
 
 /* ---- Looking back ---- */
-
-static size_t impulses_before(const struct path_walk *walk, int64_t seq)
-{
-    size_t low = 0;
-    for (size_t high = walk->impulses.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (walk->impulses.items[middle].seq < seq)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 static const struct thread_stretch *latest_wait(const struct path_walk *walk)
 {
@@ -173,7 +154,9 @@ static const struct impulse *latest(const struct path_walk *walk, int64_t after_
 {
     if (!walk->impulses.items)
         return NULL;
-    for (size_t i = impulses_before(walk, before_seq); i-- > 0;) {
+    size_t i;
+    BISECT(i, walk->impulses.count, walk->impulses.items[i].seq < before_seq);
+    while (i-- > 0) {
         const struct impulse *impulse = &walk->impulses.items[i];
         if (impulse->seq <= after_seq || impulse->time_ns < pattern.since_ns)
             break;
@@ -391,8 +374,7 @@ static path_steps find_path(struct trace *trace)
     read_waits(&walk);
     read_messages(&walk);
     read_stores(&walk);
-    if (walk.impulses.count > 0)
-        qsort(walk.impulses.items, walk.impulses.count, sizeof(struct impulse), compare_impulses);
+    ARRAY_SORT(walk.impulses, compare_first_numbers);
 
     start_at_end(&walk);
     while (walk.now_ns > 0 && walk.seq > 0) {
@@ -427,16 +409,16 @@ const path_steps *critical_path_of(struct trace *trace)
 
 struct phrase critical_path_cause(const struct path_step *step)
 {
-    struct phrase cause = {"idle"};
     if (step->cause == PATH_BUSY_TARGET)
         return (struct phrase){"busy target"};
     if (step->cause == PATH_SENDING)
         return (struct phrase){"sending"};
     if (step->cause == PATH_MESSAGE)
-        snprintf(cause.text, sizeof cause.text, "%s message",
-                 step->kind < MESSAGE_KIND_COUNT ? message_kind_names[step->kind] : "other");
-    else if (step->cause == PATH_WAIT && step->kind < WAIT_REASON_COUNT)
-        snprintf(cause.text, sizeof cause.text, "%s%s", wait_reason_names[step->kind],
-                 is_work(step->kind) ? "" : " wait");
-    return cause;
+        return format_phrase("%s message", step->kind < MESSAGE_KIND_COUNT
+                                               ? message_kind_names[step->kind]
+                                               : "other");
+    if (step->cause == PATH_WAIT && step->kind < WAIT_REASON_COUNT)
+        return format_phrase("%s%s", wait_reason_names[step->kind],
+                             is_work(step->kind) ? "" : " wait");
+    return (struct phrase){"idle"};
 }

@@ -98,9 +98,7 @@ bool trace_close(struct trace *trace)
     while (trace->database && (statement = sqlite3_next_stmt(trace->database, NULL)))
         sqlite3_finalize(statement);
     sqlite3_close(trace->database);
-    for (size_t i = 0; i < trace->types.count; i++)
-        type_free(trace->types.items[i]);
-    free(trace->types.items);
+    ARRAY_FREE_WITH(trace->types, type_free);
     if (trace->critical_path)
         free(trace->critical_path->items);
     free(trace->critical_path);

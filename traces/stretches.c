@@ -33,24 +33,12 @@ static int compare_stretches(const void *first, const void *second)
     return a->thread != b->thread ? ORDER_OF(a->thread, b->thread) : ORDER_OF(a->seq, b->seq);
 }
 
-static void sort(stretch_list *list)
-{
-    if (list->count > 0)
-        qsort(list->items, list->count, sizeof *list->items, compare_stretches);
-}
-
 size_t stretches_count_before(const stretch_list *list, int pe, int thread, int64_t seq)
 {
     struct thread_stretch key = {.seq = seq, .pe = pe, .thread = thread};
-    size_t low = 0;
-    for (size_t high = list->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (compare_stretches(&list->items[middle], &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t i;
+    BISECT(i, list->count, compare_stretches(&list->items[i], &key) < 0);
+    return i;
 }
 
 /* Marks the waits of a call, and adds what lies between them to `gaps`. */
@@ -85,7 +73,7 @@ stretch_list stretches_read(struct trace *trace, bool in_window)
         wait.reason = ROWS_KIND(&row, COLUMN_KIND, wait_reason_names);
         *ARRAY_PUSH(list) = wait;
     }
-    sort(&list);
+    ARRAY_SORT(list, compare_stretches);
 
     row = TRACE_SELECT(trace, in_window ? CALLS_OF("window_ops") : CALLS_OF("ops"));
     while (rows_next(&row)) {
@@ -99,7 +87,7 @@ stretch_list stretches_read(struct trace *trace, bool in_window)
     if (gaps.count > 0 && !trace_is_replay(trace)) {
         for (size_t i = 0; i < gaps.count; i++)
             *ARRAY_PUSH(list) = gaps.items[i];
-        sort(&list);
+        ARRAY_SORT(list, compare_stretches);
     }
     free(gaps.items);
     return list;

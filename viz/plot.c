@@ -51,18 +51,14 @@ static struct phrase format_value(double value, enum plot_unit unit)
 {
     static const char *const suffixes[][4] = {
         [PLOT_COUNT] = {"", " k", " M", " G"}, [PLOT_NANOSECONDS] = {" ns", " us", " ms", " s"}};
-    struct phrase phrase;
-    if (unit == PLOT_FACTOR || unit == PLOT_PERCENT) {
-        snprintf(phrase.text, sizeof phrase.text, "%g%s", value, unit == PLOT_PERCENT ? "%" : "");
-        return phrase;
-    }
+    if (unit == PLOT_FACTOR || unit == PLOT_PERCENT)
+        return format_phrase("%g%s", value, unit == PLOT_PERCENT ? "%" : "");
     if (unit == PLOT_BYTES)
         return format_size((uint64_t)fmax(0, fmin(value, 0x1p63)));
     size_t suffix = 0;
     for (; suffix < 3 && value >= 1000; suffix++)
         value /= 1000;
-    snprintf(phrase.text, sizeof phrase.text, "%.4g%s", value, suffixes[unit][suffix]);
-    return phrase;
+    return format_phrase("%.4g%s", value, suffixes[unit][suffix]);
 }
 
 /* Whether x is spread more evenly by ratios than by differences, as 2, 4, 8, 16 is. */

@@ -15,25 +15,17 @@ enum {
 
 size_t pe_list_find(const pe_list *pes, int pe)
 {
-    size_t low = 0;
-    for (size_t high = pes->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (pes->items[middle] < pe)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < pes->count && pes->items[low] == pe ? low : pes->count;
+    size_t i;
+    BISECT(i, pes->count, pes->items[i] < pe);
+    return i < pes->count && pes->items[i] == pe ? i : pes->count;
 }
 
 void pe_list_insert(pe_list *pes, int pe)
 {
-    if (pe_list_find(pes, pe) < pes->count)
-        return;
-    int *slot = ARRAY_PUSH(*pes);
-    for (; slot > pes->items && slot[-1] > pe; slot--)
-        *slot = slot[-1];
-    *slot = pe;
+    size_t i;
+    BISECT(i, pes->count, pes->items[i] < pe);
+    if (i == pes->count || pes->items[i] != pe)
+        ARRAY_INSERT(*pes, i, pe);
 }
 
 static bool read_pe(const char **rest, long *pe)
@@ -236,7 +228,5 @@ bool selection_make(struct selection *selection, struct trace *trace,
 void selection_free(struct selection *selection)
 {
     free(selection->pes.items);
-    for (size_t i = 0; i < selection->kinds.count; i++)
-        free(selection->kinds.items[i]);
-    free((void *)selection->kinds.items);
+    ARRAY_FREE_WITH(selection->kinds, free);
 }

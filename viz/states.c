@@ -22,9 +22,7 @@ struct tables {
 
 static char *copy_column(const struct rows *rows, int column)
 {
-    struct text text = {0};
-    text_add_printable(&text, rows_text(rows, column));
-    return text.bytes ? text.bytes : alloc_string("");
+    return string_printable(rows_text(rows, column));
 }
 
 static struct rows select_rules(const struct selection *selection)

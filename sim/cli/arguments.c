@@ -2,6 +2,7 @@
 #include "sim/cli/command.h"
 
 #include "traces/support/suggest.h"
+#include "traces/support/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -32,14 +33,6 @@ static void reject_option(const struct command *command, const char *word, struc
                     command->name);
 }
 
-static bool takes_bare(const struct command_option *option, const char *word)
-{
-    for (const char *const *pattern = option->bare_values; pattern && *pattern; pattern++)
-        if (fnmatch(*pattern, word, 0) == 0)
-            return true;
-    return false;
-}
-
 /* `attached` is the value in the same word, as in --pes=4 or -Iinclude; or NULL. */
 static const struct command_option *find_option(const struct command *command, const char *word,
                                                 const char **attached)
@@ -56,7 +49,7 @@ static const struct command_option *find_option(const struct command *command, c
         }
         if (!is_long && option->letter == name[0])
             by_letter = option;
-        if (takes_bare(option, word))
+        if (option->bare_values && string_matches_any(word, option->bare_values))
             by_value = option;
     }
     if (by_value && !by_letter) {

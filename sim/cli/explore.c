@@ -113,10 +113,7 @@ static char *default_trace_path(const struct arguments *arguments,
     char *path = recording_default_path(arguments->operands.items[0]);
     if (!options->shard_count || strcasecmp(option_text(arguments, "shard"), "auto") != 0)
         return path;
-    struct text ending = {0};
-    text_format(&ending, "-shard%d.db", options->shard);
-    char *own_path = path_with_ending(path, ending.bytes);
-    text_free(&ending);
+    char *own_path = path_with_ending(path, format_phrase("-shard%d.db", options->shard).text);
     free(path);
     return own_path;
 }

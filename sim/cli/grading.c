@@ -257,9 +257,7 @@ enum status grading_run(const struct arguments *arguments, struct suite *suite, 
         judge_all(&grading);
         status = sum_up(&grading);
     }
-    for (size_t i = 0; i < grading.pages.count; i++)
-        free(grading.pages.items[i]);
-    free(grading.pages.items);
+    ARRAY_FREE_WITH(grading.pages, free);
     roster_free(&grading.roster);
     key_free(&grading.key);
     return status;

@@ -124,14 +124,6 @@ static size_t width_of(const char *text)
     return width;
 }
 
-static void add_cell(cells_t *cells, const char *value)
-{
-    struct text printable = {0};
-    text_add_printable(&printable, value);
-    *ARRAY_PUSH(*cells) = alloc_string(text_string(&printable));
-    text_free(&printable);
-}
-
 /* A value's further lines start under its first. */
 static void add_hanging(struct text *line, const char *cell)
 {
@@ -168,7 +160,7 @@ static bool read_cells(struct grid *grid, struct table_column *columns, cells_t 
     for (int column = 0; column < grid->columns; column++) {
         bool is_text = !is_number(grid, column) && *value_of(grid, column);
         columns[column].has_text |= is_text;
-        add_cell(cells, value_of(grid, column));
+        *ARRAY_PUSH(*cells) = string_printable(value_of(grid, column));
     }
     return true;
 }
@@ -178,7 +170,7 @@ static void print_table(struct grid *grid)
     struct table_column *columns = alloc_zeroed(grid->columns, sizeof *columns);
     cells_t cells = {0};
     for (int column = 0; column < grid->columns; column++)
-        add_cell(&cells, name_of(grid, column));
+        *ARRAY_PUSH(cells) = string_printable(name_of(grid, column));
     size_t rows = 0;
     while (rows < MEASURED_ROWS && read_cells(grid, columns, &cells))
         rows++;

@@ -83,8 +83,7 @@ static lesson_list list_lessons(void)
                 *ARRAY_PUSH(lessons) = read_lesson(file, shelf);
         }
     }
-    if (lessons.count)
-        qsort(lessons.items, lessons.count, sizeof *lessons.items, compare_lessons);
+    ARRAY_SORT(lessons, compare_lessons);
     return lessons;
 }
 

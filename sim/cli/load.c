@@ -69,9 +69,7 @@ static bool is_in(const struct command_option *table, const struct command_optio
 
 void overrides_add(struct overrides *overrides, const char *key, const char *value)
 {
-    struct text setting = {0};
-    text_format(&setting, "%s=%s", key, value);
-    *ARRAY_PUSH(overrides->settings) = setting.bytes;
+    *ARRAY_PUSH(overrides->settings) = string_format("%s=%s", key, value);
 }
 
 void overrides_read(struct overrides *overrides, const struct arguments *arguments)
@@ -93,9 +91,7 @@ struct string_list overrides_list(const struct overrides *overrides)
 
 void overrides_free(struct overrides *overrides)
 {
-    for (size_t i = 0; i < overrides->settings.count; i++)
-        free(overrides->settings.items[i]);
-    free(overrides->settings.items);
+    ARRAY_FREE_WITH(overrides->settings, free);
 }
 
 struct scenario *load_scenario_with(const struct arguments *arguments,
@@ -125,9 +121,7 @@ struct scenario *load_scenario_with(const struct arguments *arguments,
         .compiler_words = {(const char *const *)words.items, words.count},
     };
     struct scenario *scenario = scenario_load(arguments->operands.items[0], &options, problem);
-    for (size_t i = 0; i < words.count; i++)
-        free(words.items[i]);
-    free(words.items);
+    ARRAY_FREE_WITH(words, free);
     if (scenario && scenario->notice.length > 0)
         terminal_print(stderr, STYLE_WARNING, "%s", text_string(&scenario->notice));
     if (!scenario || outputs_check_given(arguments, &scenario->job, problem))

@@ -21,10 +21,7 @@ __attribute__((format(printf, 2, 3))) static void complain(struct stepper *stepp
                                                            const char *format, ...)
 {
     struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&message, format);
     terminal_print(stderr, STYLE_BAD, "error: %s\n", text_string(&message));
     text_free(&message);
     stepper->had_mistake = true;

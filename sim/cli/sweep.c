@@ -83,9 +83,7 @@ static struct scenario *load_combination(const struct experiment *experiment, si
         *ARRAY_PUSH(arguments.passed) = fill_in(sweep, run, given->passed.items[i]);
 
     struct scenario *scenario = load_scenario_with(&arguments, &overrides, problem);
-    for (size_t i = 0; i < arguments.passed.count; i++)
-        free((void *)arguments.passed.items[i]);
-    free((void *)arguments.passed.items);
+    ARRAY_FREE_WITH(arguments.passed, free);
     free(arguments.options.items);
     overrides_free(&macros);
     overrides_free(&overrides);

@@ -51,10 +51,9 @@ static bool has_colour(FILE *stream)
 
 static void write_printable(FILE *stream, const char *string)
 {
-    struct text printable = {0};
-    text_add_printable(&printable, string);
-    check_output(fputs(text_string(&printable), stream));
-    text_free(&printable);
+    char *printable = string_printable(string);
+    check_output(fputs(printable, stream));
+    free(printable);
 }
 
 void terminal_print(FILE *stream, enum style style, const char *format, ...)
@@ -65,10 +64,7 @@ void terminal_print(FILE *stream, enum style style, const char *format, ...)
                                         [STYLE_WARNING] = "1;33",
                                         [STYLE_BAD] = "1;31"};
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
 
     progress_clear();
     if (stream == stderr)

@@ -101,14 +101,6 @@ void verdict_print_heading(const struct explore_result *result, const char *what
     terminal_print(stdout, STYLE_BOLD, "%s%s:\n", what, result->gap == GAP_NONE ? "" : " so far");
 }
 
-static size_t count_lines(const char *lines)
-{
-    size_t count = 0;
-    for (; (lines = strchr(lines, '\n')); lines++)
-        count++;
-    return count;
-}
-
 static size_t count_equal_lines(const char *one, const char *other)
 {
     size_t count = 0;
@@ -121,7 +113,7 @@ static size_t count_equal_lines(const char *one, const char *other)
 static void print_output(size_t number, const struct printout *printout,
                          const struct printout *other)
 {
-    size_t count = count_lines(printout->lines);
+    size_t count = string_count(printout->lines, "\n");
     size_t first =
         other && count > LINES_SHOWN ? count_equal_lines(printout->lines, other->lines) : 0;
     const char *line = string_find_line(printout->lines, (int)first + 1);
@@ -146,11 +138,10 @@ void verdict_print_outputs(const struct explore_result *result)
     size_t count = result->printouts.kept.count;
     if (count == 0)
         return;
-    struct text heading = {0};
-    text_format(&heading, "%s%s", result->printouts.has_more ? "more than " : "",
-                format_count(count, "output").text);
-    verdict_print_heading(result, heading.bytes);
-    text_free(&heading);
+    verdict_print_heading(result,
+                          format_phrase("%s%s", result->printouts.has_more ? "more than " : "",
+                                        format_count(count, "output").text)
+                              .text);
     for (size_t i = 0; i < smaller(count, OUTPUTS_SHOWN); i++)
         print_output(i + 1, &printouts[i], count > 1 ? &printouts[i > 0 ? i - 1 : 1] : NULL);
     if (count > OUTPUTS_SHOWN)

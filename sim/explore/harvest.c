@@ -33,12 +33,10 @@ static void observe(struct outcome *outcome, const struct observation *observati
     while (at > 0 && compare_names(&outcome->observations.items[at - 1], observation) >= 0)
         at--;
     if (at == outcome->observations.count ||
-        compare_names(&outcome->observations.items[at], observation) != 0) {
-        *ARRAY_PUSH(outcome->observations) = *observation;
-        struct observation *items = outcome->observations.items;
-        memmove(items + at + 1, items + at, (outcome->observations.count - 1 - at) * sizeof *items);
-    }
-    outcome->observations.items[at] = *observation;
+        compare_names(&outcome->observations.items[at], observation) != 0)
+        ARRAY_INSERT(outcome->observations, at, *observation);
+    else
+        outcome->observations.items[at] = *observation;
 }
 
 void harvest_outcome(struct harvest *harvest, const struct observation *observations, size_t count)
@@ -48,21 +46,11 @@ void harvest_outcome(struct harvest *harvest, const struct observation *observat
     for (size_t i = 0; i < count; i++)
         observe(&harvest->scratch, &observations[i]);
 
-    size_t low = 0;
-    for (size_t high = result->outcomes.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        int order = compare_outcomes(&result->outcomes.items[middle], &harvest->scratch);
-        if (order == 0)
-            return;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *ARRAY_PUSH(result->outcomes) = harvest->scratch;
-    struct outcome *items = result->outcomes.items;
-    memmove(items + low + 1, items + low, (result->outcomes.count - 1 - low) * sizeof *items);
-    items[low] = harvest->scratch;
+    size_t at, known = result->outcomes.count;
+    BISECT(at, known, compare_outcomes(&result->outcomes.items[at], &harvest->scratch) < 0);
+    if (at < known && compare_outcomes(&result->outcomes.items[at], &harvest->scratch) == 0)
+        return;
+    ARRAY_INSERT(result->outcomes, at, harvest->scratch);
     harvest->scratch = (struct outcome){0};
 }
 

@@ -33,12 +33,9 @@ void printouts_add(struct printouts *printouts, struct printout printout)
             break;
     }
     printout.lines = alloc_string(printout.lines);
-    *ARRAY_PUSH(printouts->kept) = printout;
-    struct printout *items = printouts->kept.items;
-    memmove(items + at + 1, items + at, (printouts->kept.count - 1 - at) * sizeof *items);
-    items[at] = printout;
+    ARRAY_INSERT(printouts->kept, at, printout);
     if (printouts->kept.count > MOST_PRINTOUTS) {
-        free(items[--printouts->kept.count].lines);
+        free(printouts->kept.items[--printouts->kept.count].lines);
         printouts->has_more = true;
     }
 }
@@ -58,12 +55,8 @@ static struct thread_lines *lines_of(struct printer *printer, uint64_t key)
     size_t at = printer->threads.count;
     while (at > 0 && printer->threads.items[at - 1].key >= key)
         at--;
-    if (at == printer->threads.count || printer->threads.items[at].key != key) {
-        *ARRAY_PUSH(printer->threads) = (struct thread_lines){0};
-        struct thread_lines *items = printer->threads.items;
-        memmove(items + at + 1, items + at, (printer->threads.count - 1 - at) * sizeof *items);
-        items[at] = (struct thread_lines){.key = key};
-    }
+    if (at == printer->threads.count || printer->threads.items[at].key != key)
+        ARRAY_INSERT(printer->threads, at, (struct thread_lines){.key = key});
     return &printer->threads.items[at];
 }
 

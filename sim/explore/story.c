@@ -147,10 +147,7 @@ __attribute__((format(printf, 2, 3))) static void add_detail(struct story *story
     struct story_row *row = &story->rows.items[story->rows.count - 1];
     text_add(&row->text, row->has_detail ? "; " : "  -- ");
     row->has_detail = true;
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&row->text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&row->text, format);
 }
 
 static void make_notable(struct story *story)

@@ -35,45 +35,39 @@ static bool is_provided(const char *name)
 }
 
 /* What can be left to the system: it has no state that could steer a run. */
-static bool is_harmless(const char *name)
-{
-    static const char *const names[] = {"memcmp",
-                                        "memchr",
-                                        "strcmp",
-                                        "strncmp",
-                                        "strlen",
-                                        "strchr",
-                                        "strrchr",
-                                        "strstr",
-                                        "strcpy",
-                                        "strncpy",
-                                        "strcat",
-                                        "snprintf",
-                                        "vsnprintf",
-                                        "qsort",
-                                        "bsearch",
-                                        "abs",
-                                        "labs",
-                                        "printf",
-                                        "fprintf",
-                                        "puts",
-                                        "fputs",
-                                        "putchar",
-                                        "fputc",
-                                        "fwrite",
-                                        "fflush",
-                                        "stdout",
-                                        "stderr",
-                                        "__stack_chk_guard",
-                                        "__cxa_finalize",
-                                        "__gmon_start__",
-                                        "_ITM_registerTMCloneTable",
-                                        "_ITM_deregisterTMCloneTable"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
-}
+static const char *const harmless[] = {"memcmp",
+                                       "memchr",
+                                       "strcmp",
+                                       "strncmp",
+                                       "strlen",
+                                       "strchr",
+                                       "strrchr",
+                                       "strstr",
+                                       "strcpy",
+                                       "strncpy",
+                                       "strcat",
+                                       "snprintf",
+                                       "vsnprintf",
+                                       "qsort",
+                                       "bsearch",
+                                       "abs",
+                                       "labs",
+                                       "printf",
+                                       "fprintf",
+                                       "puts",
+                                       "fputs",
+                                       "putchar",
+                                       "fputc",
+                                       "fwrite",
+                                       "fflush",
+                                       "stdout",
+                                       "stderr",
+                                       "__stack_chk_guard",
+                                       "__cxa_finalize",
+                                       "__gmon_start__",
+                                       "_ITM_registerTMCloneTable",
+                                       "_ITM_deregisterTMCloneTable",
+                                       NULL};
 
 static bool check_imports(const struct plugin *plugin, struct problem *problem)
 {
@@ -83,7 +77,7 @@ static bool check_imports(const struct plugin *plugin, struct problem *problem)
                            plugin->path);
     for (size_t i = 0; i < plugin->image.imports.count; i++) {
         const char *name = plugin->image.imports.items[i].name;
-        if (!is_provided(name) && !is_harmless(name))
+        if (!is_provided(name) && !string_matches_any(name, harmless))
             return problem_set(problem, STATUS_BAD_INPUT,
                                "protocol %s uses '%s', which a protocol cannot have: runs must "
                                "repeat exactly. <pgasim/protocol.h> says what there is.",

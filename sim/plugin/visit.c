@@ -41,13 +41,10 @@ struct phrase visit_place(const struct plugin *plugin, uintptr_t pc)
 {
     const struct lines *lines = &plugin->image.lines;
     site_t site = pc ? lines_site_at(lines, pc - 1 - (uintptr_t)plugin->base) : 0;
-    struct phrase place;
-    if (site)
-        snprintf(place.text, sizeof place.text, "%s:%d",
-                 path_name(lines->files.items[SITE_FILE(site)].name), SITE_LINE(site));
-    else
-        snprintf(place.text, sizeof place.text, "%s", plugin->protocol.name);
-    return place;
+    if (!site)
+        return format_phrase("%s", plugin->protocol.name);
+    return format_phrase("%s:%d", path_name(lines->files.items[SITE_FILE(site)].name),
+                         SITE_LINE(site));
 }
 
 void visit_fail(struct visit *visit, enum finding_kind kind, const char *format, ...)

@@ -122,12 +122,8 @@ static void destroy(struct program *program)
     for (int pe = native->pes - 1; pe >= 0; pe--)
         copy_unload(&native->copies[pe], &native->image);
     malloc_heaps_release(native);
-    for (size_t i = 0; i < native->arguments.count; i++)
-        free(native->arguments.items[i]);
-    for (size_t i = 0; i < native->chains.count; i++)
-        free(native->chains.items[i]);
-    free(native->arguments.items);
-    free(native->chains.items);
+    ARRAY_FREE_WITH(native->arguments, free);
+    ARRAY_FREE_WITH(native->chains, free);
     tdestroy(native->block_names, free);
     free(native->texts.items);
     free(native->copies);

@@ -107,10 +107,8 @@ static const char *variant_label(struct script *script, struct span settings)
 {
     if (settings.length > 0)
         return script_copy(script, settings);
-    struct text label = {0};
-    text_format(&label, "variant %zu", script->sections.count - 1);
-    *ARRAY_PUSH(script->allocations) = label.bytes;
-    return label.bytes;
+    return *ARRAY_PUSH(script->allocations) =
+               string_format("variant %zu", script->sections.count - 1);
 }
 
 static void parse_variant(struct parser *parser, struct section *top)

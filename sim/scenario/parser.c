@@ -45,11 +45,8 @@ void parser_fail_why(struct parser *parser, struct span span)
 
 void parser_fail(struct parser *parser, struct span span, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
     text_clear(&parser->why);
-    text_vformat(&parser->why, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&parser->why, format);
     parser_fail_why(parser, span);
 }
 
@@ -144,11 +141,8 @@ bool parser_take(struct parser *parser, const char *spelling)
 
 void parser_need(struct parser *parser, const char *spelling)
 {
-    if (parser_take(parser, spelling))
-        return;
-    struct phrase quoted;
-    snprintf(quoted.text, sizeof quoted.text, "'%s'", spelling);
-    parser_fail_expected(parser, quoted.text);
+    if (!parser_take(parser, spelling))
+        parser_fail_expected(parser, format_phrase("'%s'", spelling).text);
 }
 
 struct span parser_since(const struct parser *parser, struct span start)

@@ -78,7 +78,5 @@ bool discover(struct discovered *found, const char *path, struct problem *proble
 
 void discovered_free(struct discovered *found)
 {
-    for (size_t i = 0; i < found->paths.count; i++)
-        free(found->paths.items[i]);
-    free(found->paths.items);
+    ARRAY_FREE_WITH(found->paths, free);
 }

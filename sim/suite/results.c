@@ -24,17 +24,12 @@ void results_add_tap(struct text *tap, const struct test_case *test, size_t numb
     text_free(&name);
 }
 
-static void add_first_failure(struct text *text, const struct test_case *test)
-{
-    const char *failures = text_string(&test->verdict.failures);
-    text_add_bytes(text, failures, strcspn(failures, "\n"));
-}
-
 void results_add_junit_case(struct text *xml, const struct test_case *test)
 {
-    struct text name = {0}, first = {0};
+    struct text name = {0};
     test_case_add_name(&name, test);
-    add_first_failure(&first, test);
+    const char *failures = text_string(&test->verdict.failures);
+    char *first = string_format("%.*s", (int)strcspn(failures, "\n"), failures);
     text_add(xml, "    <testcase classname=\"pgasim\" name=\"");
     quote_xml(xml, text_string(&name));
     if (test->status == STATUS_OK) {
@@ -42,30 +37,22 @@ void results_add_junit_case(struct text *xml, const struct test_case *test)
     } else {
         const char *element = test->status == STATUS_FAILED ? "failure" : "error";
         text_format(xml, "\">\n      <%s message=\"", element);
-        quote_xml(xml, text_string(&first));
+        quote_xml(xml, first);
         text_add(xml, "\">");
-        quote_xml(xml, text_string(&test->verdict.failures));
+        quote_xml(xml, failures);
         text_format(xml, "</%s>\n    </testcase>\n", element);
     }
     text_free(&name);
-    text_free(&first);
+    free(first);
 }
 
 /* Users' text is quoted, so each "<" starts an element. */
-static size_t count_elements(const char *xml, const char *start)
-{
-    size_t count = 0;
-    for (; (xml = strstr(xml, start)); xml++)
-        count++;
-    return count;
-}
-
 void results_add_junit(struct text *xml, const char *cases)
 {
     text_format(xml,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                 "  <testsuite name=\"pgasim\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n"
                 "%s  </testsuite>\n</testsuites>\n",
-                count_elements(cases, "<testcase"), count_elements(cases, "<failure"),
-                count_elements(cases, "<error"), cases);
+                string_count(cases, "<testcase"), string_count(cases, "<failure"),
+                string_count(cases, "<error"), cases);
 }

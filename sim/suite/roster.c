@@ -4,6 +4,7 @@
  */
 #include "sim/suite/roster.h"
 
+#include "model/arithmetic.h"
 #include "sim/suite/discover.h"
 #include "sim/suite/export_names.h"
 #include "traces/support/file.h"
@@ -111,14 +112,6 @@ static struct submission *add_submission(struct roster *roster, const char *path
     return submission;
 }
 
-static size_t depth_of(const char *path)
-{
-    size_t depth = 0;
-    for (; *path; path++)
-        depth += *path == '/';
-    return depth;
-}
-
 static bool is_called(const struct handed_in_file *file, const char *wanted)
 {
     const char *name = path_name(wanted);
@@ -132,17 +125,15 @@ static void take_named(struct submission *submission, const struct owner *owner,
     const char *best = NULL, *rival = NULL;
     for (size_t i = 0; i < owner->files.count; i++) {
         const char *path = owner->files.items[i].path;
-        if (!is_called(&owner->files.items[i], wanted) || (best && depth_of(path) > depth_of(best)))
+        int order = best ? ORDER_OF(string_count(path, "/"), string_count(best, "/")) : -1;
+        if (!is_called(&owner->files.items[i], wanted) || order > 0)
             continue;
-        rival = best && depth_of(path) == depth_of(best) ? best : NULL;
+        rival = order == 0 ? best : NULL;
         best = path;
     }
-    struct text fault = {0};
-    if (rival && !submission->fault) {
-        text_format(&fault, "both '%s' and '%s' could be the one to grade; remove one", rival,
-                    best);
-        submission->fault = fault.bytes;
-    }
+    if (rival && !submission->fault)
+        submission->fault =
+            string_format("both '%s' and '%s' could be the one to grade; remove one", rival, best);
     if (best)
         *ARRAY_PUSH(submission->sources) = alloc_string(best);
 }
@@ -178,7 +169,6 @@ static void choose_sources(struct submission *submission, const struct owner *ow
 
 static void blame_missing(struct submission *submission, const struct owner *owner, bool wants_c)
 {
-    struct text fault = {0};
     const char *found = owner->files.items[0].name;
     bool is_archive = false;
     for (size_t i = 0; i < owner->files.count && !is_archive; i++) {
@@ -188,9 +178,9 @@ static void blame_missing(struct submission *submission, const struct owner *own
             is_archive |= has_ending(name, *ending);
         found = is_archive ? name : found;
     }
-    text_format(&fault, "no %s to grade, but there is '%s'%s", wants_c ? "C file" : "scenario",
-                found, is_archive ? "; unpack it into a folder" : "");
-    submission->fault = fault.bytes;
+    submission->fault =
+        string_format("no %s to grade, but there is '%s'%s", wants_c ? "C file" : "scenario", found,
+                      is_archive ? "; unpack it into a folder" : "");
 }
 
 static void add_owner(struct roster *roster, const struct owner *owner,
@@ -305,13 +295,11 @@ void roster_free(struct roster *roster)
 {
     for (size_t i = 0; i < roster->submissions.count; i++) {
         struct submission *submission = &roster->submissions.items[i];
-        for (size_t j = 0; j < submission->sources.count; j++)
-            free(submission->sources.items[j]);
+        ARRAY_FREE_WITH(submission->sources, free);
         for (size_t j = 0; j < submission->headers.count; j++) {
             free(submission->headers.items[j].path);
             free(submission->headers.items[j].name);
         }
-        free(submission->sources.items);
         free(submission->headers.items);
         free(submission->path);
         free(submission->student);

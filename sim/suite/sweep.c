@@ -327,9 +327,7 @@ void sweep_free(struct sweep *sweep)
 {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         struct axis *axis = &sweep->axes.items[i];
-        for (size_t value = 0; value < axis->labels.count; value++)
-            free(axis->labels.items[value]);
-        free(axis->labels.items);
+        ARRAY_FREE_WITH(axis->labels, free);
         free(axis->numbers.items);
         free(axis->key);
     }

@@ -48,10 +48,7 @@ static const struct line_form {
 bool log_error(const struct log_file *log, int line, const char *format, ...)
 {
     struct text why = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&why, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&why, format);
     log->problem->located |= log->problem->status == STATUS_OK;
     problem_set(log->problem, STATUS_BAD_INPUT, "%s:%d: error: %s", log->path, line,
                 text_string(&why));
@@ -304,7 +301,7 @@ bool log_read(struct log_file *log, const char *path, struct problem *problem)
         return false;
     for (size_t i = 0; i < log->lines.count; i++) {
         if (log->lines.items[i].kind == LINE_REGISTER) {
-            qsort(log->lines.items, log->lines.count, sizeof *log->lines.items, compare_lines);
+            ARRAY_SORT(log->lines, compare_lines);
             return true;
         }
     }

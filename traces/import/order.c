@@ -119,11 +119,9 @@ void deeds_visit_in_order(struct real_job *job, void (*visit)(void *context, str
             add_ends(&ends, &processes[pe].deeds.items[i]);
         }
     }
-    if (ends.count > 0) {
-        qsort(ends.items, ends.count, sizeof *ends.items, compare_ends);
-        pair_ends(&ends);
-        qsort(ends.items, ends.count, sizeof *ends.items, compare_lines);
-    }
+    ARRAY_SORT(ends, compare_ends);
+    pair_ends(&ends);
+    ARRAY_SORT(ends, compare_lines);
 
     struct orderer orderer = {alloc_zeroed(job->processes.count, sizeof *orderer.pes), visit,
                               context};

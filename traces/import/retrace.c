@@ -54,10 +54,7 @@ report(struct retracer *retracer, enum finding_kind kind, const char *format, ..
 {
     struct text words = {0};
     text_format(&words, "PE %d ", retracer->pe);
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&words, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&words, format);
     emit(retracer,
          (struct event){EVENT_FINDING, .finding = {.kind = kind, .message = words.bytes}});
     text_free(&words);

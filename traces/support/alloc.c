@@ -1,5 +1,6 @@
 #include "traces/support/alloc.h"
 
+#include "model/arithmetic.h"
 #include "traces/support/problem.h"
 
 #include <stdio.h>
@@ -28,4 +29,9 @@ void *alloc_resize(void *block, size_t count, size_t size_bytes)
 char *alloc_string(const char *string)
 {
     return alloc_checked(strdup(string));
+}
+
+int compare_first_numbers(const void *one, const void *other)
+{
+    return ORDER_OF(*(const int64_t *)one, *(const int64_t *)other);
 }

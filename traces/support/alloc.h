@@ -3,6 +3,8 @@
 #define TRACES_SUPPORT_ALLOC_H
 
 #include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* It follows "out of memory". A port may have its own. */
 #ifndef OUT_OF_MEMORY_ADVICE
@@ -30,5 +32,34 @@ __attribute__((returns_nonnull)) void *alloc_checked(void *block);
                                                sizeof(__typeof__(*(array).items)))) \
          : (void)0,                                                                 \
      &(array).items[(array).count++])
+
+#define ARRAY_INSERT(array, index, item)                             \
+    ((void)ARRAY_PUSH(array),                                        \
+     memmove((array).items + (index) + 1, (array).items + (index),   \
+             ((array).count - 1 - (index)) * sizeof *(array).items), \
+     (array).items[index] = (item))
+
+/* Ends an array of pointers, each of which goes to a function such as free. */
+#define ARRAY_FREE_WITH(array, release)                     \
+    do {                                                    \
+        for (size_t each = 0; each < (array).count; each++) \
+            release((void *)(array).items[each]);           \
+        free((void *)(array).items);                        \
+    } while (0)
+
+/* qsort and bsearch must not be given the NULL of an empty array. */
+#define ARRAY_SORT(array, compare) \
+    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
+#define ARRAY_FIND(array, key, compare)                                                         \
+    ((array).count ? bsearch(key, (array).items, (array).count, sizeof *(array).items, compare) \
+                   : NULL)
+
+/* A binary search: sets `index` to the first for which a condition on it fails, or to `count`. */
+#define BISECT(index, count, is_before)                                                         \
+    for (__typeof__(index) low = 0, high = (count); ((index) = low + (high - low) / 2) < high;) \
+    (is_before) ? (low = (index) + 1) : (high = (index))
+
+/* Orders items that start with an int64_t by that. */
+int compare_first_numbers(const void *one, const void *other);
 
 #endif

@@ -34,9 +34,7 @@ const char *path_ending(const char *path)
 
 char *path_with_ending(const char *path, const char *ending)
 {
-    struct text changed = {0};
-    text_format(&changed, "%.*s%s", (int)(path_ending(path) - path), path, ending);
-    return changed.bytes;
+    return string_format("%.*s%s", (int)(path_ending(path) - path), path, ending);
 }
 
 static bool is_same(const struct stat *one, const struct stat *other)

@@ -3,6 +3,7 @@
 #include "traces/support/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 bool problem_set(struct problem *problem, enum status status, const char *format, ...)
 {
@@ -18,11 +19,8 @@ bool problem_set(struct problem *problem, enum status status, const char *format
 
 enum status problem_report(const struct problem *problem)
 {
-    struct text line = {0};
-    if (!problem->located)
-        text_add(&line, "pgasim: error: ");
-    text_add_printable(&line, problem->message);
-    fprintf(stderr, "%s\n", text_string(&line));
-    text_free(&line);
+    char *message = string_printable(problem->message);
+    fprintf(stderr, "%s%s\n", problem->located ? "" : "pgasim: error: ", message);
+    free(message);
     return problem->status;
 }

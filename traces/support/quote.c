@@ -1,6 +1,7 @@
 #include "traces/support/quote.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool json_needs_number(uint32_t code_point)
@@ -57,15 +58,14 @@ void quote_csv(struct text *text, const char *string)
 
 void quote_xml(struct text *text, const char *string)
 {
-    struct text printable = {0};
-    text_add_printable(&printable, string);
-    for (const char *next = text_string(&printable); *next; next++) {
+    char *printable = string_printable(string);
+    for (const char *next = printable; *next; next++) {
         if (strchr("<>&\"'", *next))
             text_format(text, "&#%d;", *next);
         else
             text_add_bytes(text, next, 1);
     }
-    text_free(&printable);
+    free(printable);
 }
 
 void quote_shell(struct text *text, const char *word)

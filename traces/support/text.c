@@ -2,6 +2,7 @@
 
 #include "traces/support/alloc.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,10 +50,36 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
 
 void text_format(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(text, format);
+}
+
+char *string_format(const char *format, ...)
+{
+    struct text text = {0};
+    TEXT_ADD_ARGUMENTS(&text, format);
+    return alloc_checked(text.bytes);
+}
+
+char *string_printable(const char *string)
+{
+    struct text text = {0};
+    text_add_printable(&text, string);
+    return text.bytes ? text.bytes : alloc_string("");
+}
+
+bool string_matches_any(const char *string, const char *const *patterns)
+{
+    while (*patterns && fnmatch(*patterns, string, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+size_t string_count(const char *string, const char *part)
+{
+    size_t count = 0;
+    for (; (string = strstr(string, part)); string++)
+        count++;
+    return count;
 }
 
 bool string_starts_with(const char *string, const char *prefix)
@@ -144,6 +171,16 @@ void text_free(struct text *text)
     *text = (struct text){0};
 }
 
+struct phrase format_phrase(const char *format, ...)
+{
+    struct phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
 struct phrase format_time(uint64_t time_ns)
 {
     static const char *const units[] = {"us", "ms", "s"};
@@ -151,10 +188,8 @@ struct phrase format_time(uint64_t time_ns)
     size_t unit = 0;
     for (; unit < 2 && thousandths >= 1000000; unit++)
         thousandths /= 1000;
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 ".%03" PRIu64 " %s", thousandths / 1000,
-             thousandths % 1000, units[unit]);
-    return phrase;
+    return format_phrase("%" PRIu64 ".%03" PRIu64 " %s", thousandths / 1000, thousandths % 1000,
+                         units[unit]);
 }
 
 struct phrase format_size(uint64_t size_bytes)
@@ -164,16 +199,11 @@ struct phrase format_size(uint64_t size_bytes)
     size_t unit = 0;
     for (; unit < 4 && size >= 1024; unit++)
         size /= 1024;
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.4g %s", size, units[unit]);
-    return phrase;
+    return format_phrase("%.4g %s", size, units[unit]);
 }
 
 struct phrase format_count(uint64_t count, const char *noun)
 {
     const char *plural = noun[strlen(noun) - 1] == 's' ? "es" : "s";
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 " %s%s", count, noun,
-             count == 1 ? "" : plural);
-    return phrase;
+    return format_phrase("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : plural);
 }

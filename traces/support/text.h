@@ -18,6 +18,14 @@ void text_add_bytes(struct text *text, const void *bytes, size_t length);
 __attribute__((format(printf, 2, 3))) void text_format(struct text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const char *format,
                                                         va_list arguments);
+/* Inside a function whose parameters end in `const char *format, ...`: adds what those say. */
+#define TEXT_ADD_ARGUMENTS(text, format)       \
+    do {                                       \
+        va_list arguments;                     \
+        va_start(arguments, format);           \
+        text_vformat(text, format, arguments); \
+        va_end(arguments);                     \
+    } while (0)
 
 /*
  * Adds a user's text as valid UTF-8 that cannot steer a terminal or break a picture: control
@@ -33,6 +41,14 @@ const char *text_string(const struct text *text);
 void text_clear(struct text *text);
 void text_free(struct text *text);
 
+/* These two give a new string, for the caller to free. */
+__attribute__((format(printf, 1, 2))) char *string_format(const char *format, ...);
+char *string_printable(const char *string);
+
+/* Whether it matches one of some shell patterns, which end with NULL. */
+bool string_matches_any(const char *string, const char *const *patterns);
+/* How often a part occurs in it. */
+size_t string_count(const char *string, const char *part);
 bool string_starts_with(const char *string, const char *prefix);
 /* Where a line starts, counting from 1. It is "" past the last line, or if `string` is NULL. */
 const char *string_find_line(const char *string, int number);
@@ -47,6 +63,8 @@ struct phrase {
     char text[40];
 };
 
+/* What does not fit is cut off. */
+__attribute__((format(printf, 1, 2))) struct phrase format_phrase(const char *format, ...);
 /* "3.000 us", "12.500 ms" */
 struct phrase format_time(uint64_t time_ns);
 /* "113 B", "4 KiB", "1.5 MiB" */

@@ -59,11 +59,7 @@ static bool execute(struct sink *sink, const char *sql)
 
 static bool set_pragma(struct sink *sink, const char *name, int value)
 {
-    struct text sql = {0};
-    text_format(&sql, "PRAGMA %s = %d", name, value);
-    bool ok = execute(sink, sql.bytes);
-    text_free(&sql);
-    return ok;
+    return execute(sink, format_phrase("PRAGMA %s = %d", name, value).text);
 }
 
 static int check_page_count(void *context, int count, char **values, char **names)

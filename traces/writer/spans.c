@@ -46,7 +46,7 @@ static void leave_ring(struct spans *spans, uint64_t id)
     }
     struct cell *copy = alloc_resize(NULL, spans->columns, sizeof *row);
     memcpy(copy, row, spans->columns * sizeof *row);
-    *ARRAY_PUSH(spans->long_spans) = (struct long_span){id, copy};
+    *ARRAY_PUSH(spans->long_spans) = (struct long_span){(int64_t)id, copy};
 }
 
 struct cell *spans_begin(struct spans *spans)
@@ -60,18 +60,9 @@ struct cell *spans_begin(struct spans *spans)
     return row;
 }
 
-static int compare_id(const void *id, const void *span)
-{
-    uint64_t wanted = *(const uint64_t *)id, found = ((const struct long_span *)span)->id;
-    return ORDER_OF(wanted, found);
-}
-
 static struct long_span *find_long_span(const struct spans *spans, uint64_t id)
 {
-    if (spans->long_spans.count == 0)
-        return NULL;
-    return bsearch(&id, spans->long_spans.items, spans->long_spans.count, sizeof(struct long_span),
-                   compare_id);
+    return ARRAY_FIND(spans->long_spans, &id, compare_first_numbers);
 }
 
 struct cell *spans_find(struct spans *spans, uint64_t id)

@@ -14,7 +14,7 @@ enum {
 };
 
 struct long_span {
-    uint64_t id;
+    int64_t id;
     struct cell *row; /* NULL once it has ended */
 };
 

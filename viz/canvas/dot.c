@@ -35,11 +35,10 @@ bool picture_format_of(const char *path, enum picture_format *format)
 static void add_quoted(struct text *dot, const char *string, const char *ampersand,
                        const char *backslash)
 {
-    struct text printable = {0};
-    text_add_printable(&printable, string);
+    char *printable = string_printable(string);
     text_add(dot, "\"");
     size_t limit = dot->length + MAX_STRING_BYTES;
-    for (const char *rest = text_string(&printable); *rest; rest++) {
+    for (const char *rest = printable; *rest; rest++) {
         bool starts_character = (*rest & 0xC0) != 0x80;
         if (dot->length > limit && starts_character) {
             text_add(dot, "…");
@@ -57,7 +56,7 @@ static void add_quoted(struct text *dot, const char *string, const char *ampersa
             text_add_bytes(dot, rest, 1);
     }
     text_add(dot, "\"");
-    text_free(&printable);
+    free(printable);
 }
 
 void dot_add_string(struct text *dot, const char *string)
@@ -112,10 +111,8 @@ bool dot_render(const struct text *dot, enum picture_format format, struct text 
         text_add(picture, text_string(dot));
         return true;
     }
-    struct phrase type;
-    struct phrase resolution;
-    snprintf(type.text, sizeof type.text, "-T%s", format_names[format]);
-    snprintf(resolution.text, sizeof resolution.text, "-Gdpi=%.3f", png_dpi(dot));
+    struct phrase type = format_phrase("-T%s", format_names[format]);
+    struct phrase resolution = format_phrase("-Gdpi=%.3f", png_dpi(dot));
     struct text output = {0};
     struct text errors = {0};
     struct process process = {

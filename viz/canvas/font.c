@@ -1,6 +1,7 @@
 #include "viz/canvas/font.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /*
@@ -115,14 +116,12 @@ static size_t line_length(struct font font, const char *string, double width, bo
 const char *font_wrap(struct font font, const char *string, double width, int max_lines,
                       struct text *lines)
 {
-    struct text printable = {0};
-    text_add_printable(&printable, string);
-    for (size_t i = 0; i < printable.length; i++)
-        if (printable.bytes[i] == '\t')
-            printable.bytes[i] = ' ';
+    char *printable = string_printable(string);
+    for (char *tab = printable; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
 
     text_clear(lines);
-    const char *rest = text_string(&printable);
+    const char *rest = printable;
     for (int line = 1; *rest; line++) {
         if (line > 1)
             text_add(lines, "\n");
@@ -137,6 +136,6 @@ const char *font_wrap(struct font font, const char *string, double width, int ma
         rest += length;
         rest += *rest == '\n' ? 1 : strspn(rest, " ");
     }
-    text_free(&printable);
+    free(printable);
     return text_string(lines);
 }

@@ -12,9 +12,7 @@ enum {
 
 struct phrase format_address(uint64_t address)
 {
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "0x%" PRIx64, address);
-    return phrase;
+    return format_phrase("0x%" PRIx64, address);
 }
 
 struct memory_survey {

@@ -53,8 +53,7 @@ static void draw_row(struct canvas *canvas, const struct map_row *row, struct ar
 static struct area draw_space(struct canvas *canvas, const struct address_space *space,
                               int64_t segment, struct point corner)
 {
-    struct phrase name;
-    snprintf(name.text, sizeof name.text, "PE %d", space->pe);
+    struct phrase name = format_phrase("PE %d", space->pe);
     struct area box = {corner.x, corner.y, corner.x + SPACE_WIDTH, corner.y + 32};
     struct area operand = box;
     canvas_shape(canvas, box, (struct paint){.fill = INK, .style = "rounded"});

@@ -96,16 +96,7 @@ DEFINE_LOADER(observations, observation_row, OBSERVATION_COLUMNS)
 DEFINE_LOADER(findings, finding_row, FINDING_COLUMNS)
 
 /* Every row starts with its id. */
-static int compare_ids(const void *one, const void *other)
-{
-    int64_t a = *(const int64_t *)one, b = *(const int64_t *)other;
-    return ORDER_OF(a, b);
-}
-
-#define FIND_ROW(array, id)                                                                 \
-    ((array).count                                                                          \
-         ? bsearch(&(id), (array).items, (array).count, sizeof *(array).items, compare_ids) \
-         : NULL)
+#define FIND_ROW(array, id) ARRAY_FIND(array, &(id), compare_first_numbers)
 
 const struct call_row *chronicle_call(const struct chronicle *chronicle, int64_t id)
 {
@@ -119,15 +110,9 @@ const struct message_row *chronicle_message(const struct chronicle *chronicle, i
 
 size_t chronicle_messages_before(const struct chronicle *chronicle, int64_t seq)
 {
-    size_t low = 0, high = chronicle->messages.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (chronicle->messages.items[middle].seq < seq)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t i;
+    BISECT(i, chronicle->messages.count, chronicle->messages.items[i].seq < seq);
+    return i;
 }
 
 int64_t chronicle_base(const struct chronicle *chronicle, int64_t pe, int64_t segment)
@@ -198,8 +183,7 @@ static void load_earlier_calls(struct chronicle_loader *loader)
     text_add(&condition, ")");
     load_calls(loader, "ops", condition.bytes);
     text_free(&condition);
-    if (chronicle->calls.count)
-        qsort(chronicle->calls.items, chronicle->calls.count, sizeof(struct call_row), compare_ids);
+    ARRAY_SORT(chronicle->calls, compare_first_numbers);
 }
 
 static void link_rows(struct chronicle *chronicle)
@@ -265,9 +249,7 @@ void chronicle_load(struct chronicle *chronicle, const struct chronicle_scope *s
 
 void chronicle_free(struct chronicle *chronicle)
 {
-    for (size_t i = 0; i < chronicle->strings.count; i++)
-        free(chronicle->strings.items[i]);
-    free(chronicle->strings.items);
+    ARRAY_FREE_WITH(chronicle->strings, free);
     free(chronicle->calls.items);
     free(chronicle->messages.items);
     free(chronicle->waits.items);

@@ -95,8 +95,7 @@ static moments list_moments(const struct chronicle *chronicle)
     ADD_MOMENTS(FINDING_IS_MADE, findings,
                 row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)
     /* clang-format on */
-    if (list.count)
-        qsort(list.items, list.count, sizeof *list.items, compare_moments);
+    ARRAY_SORT(list, compare_moments);
     return list;
 }
 
@@ -193,10 +192,7 @@ static void keep_step(struct narration *narration, struct teller *teller)
 {
     if (!teller->text.length)
         return;
-    struct text printable = {0};
-    text_add_printable(&printable, teller->text.bytes);
-    teller->step.text = alloc_string(text_string(&printable));
-    text_free(&printable);
+    teller->step.text = string_printable(teller->text.bytes);
     *ARRAY_PUSH(narration->steps) = teller->step;
     text_clear(&teller->text);
 }

@@ -64,17 +64,10 @@ static periods find_held_periods(const struct chronicle *chronicle, const struct
     return held;
 }
 
-static int compare_periods(const void *one, const void *other)
-{
-    const struct period *a = one, *b = other;
-    return ORDER_OF(a->from_ns, b->from_ns);
-}
-
 /* How much of `whole` at least one of the periods covers. */
 static uint64_t covered_ns(periods *held, struct period whole)
 {
-    if (held->count)
-        qsort(held->items, held->count, sizeof *held->items, compare_periods);
+    ARRAY_SORT(*held, compare_first_numbers);
     uint64_t sum_ns = 0;
     for (size_t i = 0; i < held->count; i++) {
         struct period period = held->items[i];

@@ -5,10 +5,7 @@
 
 void say(struct teller *teller, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&teller->text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&teller->text, format);
 }
 
 void say_who(struct teller *teller, int64_t pe, int64_t thread)

@@ -104,9 +104,7 @@ void packer_add(struct packer *packer, struct text *json, const struct text *lin
         text_add(json, *rest ? "," : "");
     }
     text_add(json, "]");
-    for (size_t i = 0; i < last_numbers.count; i++)
-        free(last_numbers.items[i]);
-    free(last_numbers.items);
+    ARRAY_FREE_WITH(last_numbers, free);
     free(numbers.items);
     text_free(&pattern);
     text_free(&recipe);
@@ -114,9 +112,7 @@ void packer_add(struct packer *packer, struct text *json, const struct text *lin
 
 static void free_index(struct string_index *index)
 {
-    for (size_t i = 0; i < index->strings.count; i++)
-        free(index->strings.items[i]);
-    free(index->strings.items);
+    ARRAY_FREE_WITH(index->strings, free);
     free(index->slots);
 }
 

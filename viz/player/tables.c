@@ -79,10 +79,9 @@ static const struct {
 
 static void add_printable(struct text *json, const char *string)
 {
-    struct text printable = {0};
-    text_add_printable(&printable, string);
-    quote_json(json, text_string(&printable));
-    text_free(&printable);
+    char *printable = string_printable(string);
+    quote_json(json, printable);
+    free(printable);
 }
 
 static void add_value(struct text *json, const struct rows *rows, int column)

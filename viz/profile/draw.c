@@ -120,9 +120,8 @@ static double draw_rows(struct profile_sheet *sheet, double top)
     sheet->rows_top = top;
     sheet->row_height = height;
     for (size_t i = 0; i < usage->row_count; i++, top += height) {
-        char name[64];
-        snprintf(name, sizeof name, "PE %s", usage_row_name(&usage->rows[i]).text);
-        draw_row(sheet, &usage->rows[i], i % stride == 0 ? name : NULL, top + gap / 2,
+        struct phrase name = format_phrase("PE %s", usage_row_name(&usage->rows[i]).text);
+        draw_row(sheet, &usage->rows[i], i % stride == 0 ? name.text : NULL, top + gap / 2,
                  top + height - gap / 2);
     }
     return top;

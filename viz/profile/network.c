@@ -75,7 +75,7 @@ static void merge(carrier_list *list)
 {
     if (list->count == 0)
         return;
-    qsort(list->items, list->count, sizeof *list->items, compare_hops);
+    ARRAY_SORT(*list, compare_hops);
     struct carrier *last = list->items;
     for (size_t i = 1; i < list->count; i++) {
         if (compare_hops(last, &list->items[i]) != 0) {
@@ -135,8 +135,7 @@ static struct ranking rank(carrier_list *list, const char *title, int64_t span_n
 {
     merge(list);
     struct ranking ranking = {title, .count = smaller(list->count, RANKING_LENGTH)};
-    if (list->count > 0)
-        qsort(list->items, list->count, sizeof *list->items, compare_loads);
+    ARRAY_SORT(*list, compare_loads);
     for (size_t i = 0; i < ranking.count; i++) {
         const struct carrier *carrier = &list->items[i];
         struct ranked *entry = &ranking.entries[i];
@@ -144,12 +143,11 @@ static struct ranking rank(carrier_list *list, const char *title, int64_t span_n
         name_hop(entry->name, sizeof entry->name, carrier->hop);
         entry->share = is_limited ? busy_ns(carrier) / (double)span_ns
                                   : carrier->bytes / fmax(1, list->items->bytes);
-        struct phrase busy = {""};
-        if (is_limited)
-            snprintf(busy.text, sizeof busy.text, ", %.0f%% busy", 100 * entry->share);
+        struct phrase busy = format_phrase(", %.0f%% busy", 100 * entry->share);
         snprintf(entry->amount, sizeof entry->amount, "%s, %s%s",
                  format_count((uint64_t)carrier->messages, "message").text,
-                 format_size((uint64_t)fmax(0, fmin(carrier->bytes, 0x1p63))).text, busy.text);
+                 format_size((uint64_t)fmax(0, fmin(carrier->bytes, 0x1p63))).text,
+                 is_limited ? busy.text : "");
     }
     return ranking;
 }

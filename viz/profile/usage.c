@@ -161,12 +161,8 @@ void usage_free(struct usage *usage)
 
 struct phrase usage_row_name(const struct usage_row *row)
 {
-    struct phrase name;
-    if (row->pe_count == 1)
-        snprintf(name.text, sizeof name.text, "%d", row->first_pe);
-    else
-        snprintf(name.text, sizeof name.text, "%d..%d", row->first_pe, row->last_pe);
-    return name;
+    return row->pe_count == 1 ? format_phrase("%d", row->first_pe)
+                              : format_phrase("%d..%d", row->first_pe, row->last_pe);
 }
 
 double time_spent_sum(const struct time_spent *spent)

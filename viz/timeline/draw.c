@@ -21,9 +21,8 @@ static void draw_header(struct canvas *canvas, const struct timeline_layout *lay
     const struct timeline *timeline = layout->timeline;
     const struct column *column = &layout->columns[index];
     bool is_pe = index < timeline->pes.count;
-    struct phrase name = {"other PEs"};
-    if (is_pe)
-        snprintf(name.text, sizeof name.text, "PE %d", timeline->pes.items[index]);
+    struct phrase name =
+        is_pe ? format_phrase("PE %d", timeline->pes.items[index]) : (struct phrase){"other PEs"};
     struct label label = {.text = name.text,
                           .font = {17, is_pe ? WHITE : GREY, .bold = true},
                           .alignment = ALIGN_CENTRE};
@@ -36,13 +35,11 @@ static void draw_header(struct canvas *canvas, const struct timeline_layout *lay
     label.at = (struct point){centre.x, centre.y - font_line_height(label.font) / 2};
     canvas_label(canvas, label);
 
-    for (int lane = 0; column->lane_count > 1 && lane < column->lane_count; lane++) {
-        snprintf(name.text, sizeof name.text, "T%d", lane);
-        canvas_label(canvas, (struct label){.text = name.text,
+    for (int lane = 0; column->lane_count > 1 && lane < column->lane_count; lane++)
+        canvas_label(canvas, (struct label){.text = format_phrase("T%d", lane).text,
                                             .font = {.size = 12, .colour = GREY},
                                             .at = {lane_x(column, lane), top + HEADER_HEIGHT + 1},
                                             .alignment = ALIGN_CENTRE});
-    }
 }
 
 /* Returns the y below them. */

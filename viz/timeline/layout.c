@@ -375,13 +375,6 @@ static void fill_instant(struct filling *filling, size_t first, size_t end)
             layout_add_caption(layout, moments[i].item);
 }
 
-static int compare_times(const void *first, const void *second)
-{
-    int64_t a = *(const int64_t *)first;
-    int64_t b = *(const int64_t *)second;
-    return ORDER_OF(a, b);
-}
-
 /* The time that gets the usual gap: the median flight of a message, or else the median step. */
 static double usual_time_ns(const struct timeline *timeline)
 {
@@ -397,7 +390,7 @@ static double usual_time_ns(const struct timeline *timeline)
             *ARRAY_PUSH(times) = moments[i].at.time_ns - moments[i - 1].at.time_ns;
     if (times.count == 0)
         return 1;
-    qsort(times.items, times.count, sizeof *times.items, compare_times);
+    ARRAY_SORT(times, compare_first_numbers);
     int64_t median = times.items[(times.count - 1) / 2];
     free(times.items);
     return (double)median;

@@ -191,9 +191,7 @@ static void list_moments(const struct timeline_reading *reading)
                 at.time_ns <= reading->selection->window.to_ns)
                 *ARRAY_PUSH(timeline->moments) = (struct moment){at, item, (enum phase)phase};
         }
-    if (timeline->moments.count > 0)
-        qsort(timeline->moments.items, timeline->moments.count, sizeof(struct moment),
-              compare_moments);
+    ARRAY_SORT(timeline->moments, compare_moments);
 }
 
 size_t timeline_count_before_cut(const struct moment *moments, size_t count, int64_t next_ns)

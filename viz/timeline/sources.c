@@ -18,10 +18,7 @@ static char *take(struct text *text)
 __attribute__((format(printf, 1, 2))) static char *phrase_of(const char *format, ...)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     return take(&text);
 }
 

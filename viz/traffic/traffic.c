@@ -32,9 +32,7 @@ struct matrix {
 
 static struct phrase format_number(uint64_t count)
 {
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64, count);
-    return phrase;
+    return format_phrase("%" PRIu64, count);
 }
 
 static struct phrase name_group(const struct tally *tally, size_t index)

@@ -13,12 +13,9 @@ enum {
 
 static struct phrase name_node(const struct wait_graph *graph, int pe)
 {
-    struct phrase name = {"any PE"};
     if (pe == OTHER_PES)
-        name = format_count((uint64_t)graph->hidden_count, "other PE");
-    else if (pe != ANY_PE)
-        snprintf(name.text, sizeof name.text, "PE %d", pe);
-    return name;
+        return format_count((uint64_t)graph->hidden_count, "other PE");
+    return pe == ANY_PE ? (struct phrase){"any PE"} : format_phrase("PE %d", pe);
 }
 
 static void draw_node(struct text *dot, const struct wait_graph *graph, struct wait_node *node)

@@ -44,20 +44,12 @@ static const struct refusal {
      {0}},
 };
 
-static bool is_among(const char *word, const char *const *patterns)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, word, 0) == 0)
-            return true;
-    return false;
-}
-
 /* An option, or the language after -x, is matched whole; an input by its ending. */
 static const char *refusal_of(const char *word, bool is_input)
 {
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
-        if (is_input ? is_among(path_ending(word), refusals[i].endings)
-                     : is_among(word, refusals[i].options))
+        if (is_input ? string_matches_any(path_ending(word), refusals[i].endings)
+                     : string_matches_any(word, refusals[i].options))
             return refusals[i].message;
     return NULL;
 }
@@ -71,7 +63,8 @@ static bool check_supported(const char *word, bool is_input, struct problem *pro
 bool path_is_compiler_input(const char *path)
 {
     const char *ending = path_ending(path);
-    return strcmp(ending, ".c") == 0 || is_among(ending, object_endings) || refusal_of(path, true);
+    return strcmp(ending, ".c") == 0 || string_matches_any(ending, object_endings) ||
+           refusal_of(path, true);
 }
 
 static void add_option(struct command_line *line, const char *text)
@@ -81,7 +74,7 @@ static void add_option(struct command_line *line, const char *text)
 
 static void add_input(struct command_line *line, const char *path, const char *language)
 {
-    bool is_source = language || is_among(path_ending(path), source_endings);
+    bool is_source = language || string_matches_any(path_ending(path), source_endings);
     *ARRAY_PUSH(line->words) =
         (struct command_word){is_source ? WORD_SOURCE : WORD_OBJECT, path, language};
     line->input_count++;
@@ -103,7 +96,7 @@ bool command_line_read(struct command_line *line, const char *const *words, size
         const char *word = words[i];
         bool is_input = word[0] != '-' || word[1] == '\0';
         bool is_ours = !is_input && (word[1] == 'o' || word[1] == 'x');
-        bool value_follows = is_ours ? word[2] == '\0' : is_among(word, with_value);
+        bool value_follows = is_ours ? word[2] == '\0' : string_matches_any(word, with_value);
         if (value_follows && i + 1 == count)
             return problem_set(problem, STATUS_BAD_INPUT, "%s needs a value", word);
         if (!(is_input && language) && !check_supported(word, is_input, problem))
@@ -122,8 +115,8 @@ bool command_line_read(struct command_line *line, const char *const *words, size
             language = strcmp(name, "none") == 0 ? NULL : name;
         } else if (strcmp(word, "-fopenmp") == 0 || strcmp(word, "-fno-openmp") == 0) {
             line->uses_openmp = strcmp(word, "-fopenmp") == 0;
-        } else if (!is_among(word, left_out)) {
-            line->stops_early |= is_among(word, early_stops);
+        } else if (!string_matches_any(word, left_out)) {
+            line->stops_early |= string_matches_any(word, early_stops);
             add_option(line, without_system_dependencies(word));
             if (value_follows)
                 add_option(line, words[++i]);

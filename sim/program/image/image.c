@@ -20,15 +20,9 @@ void lines_free(struct lines *lines)
 
 site_t lines_site_at(const struct lines *lines, uint64_t offset)
 {
-    size_t low = 0, high = lines->rows.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lines->rows.items[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? lines->rows.items[low - 1].site : 0;
+    size_t i;
+    BISECT(i, lines->rows.count, lines->rows.items[i].offset <= offset);
+    return i > 0 ? lines->rows.items[i - 1].site : 0;
 }
 
 bool type_holds_pointers(const struct data_type *type)
@@ -44,27 +38,19 @@ void declarations_free(struct declarations *declarations)
 {
     for (size_t i = 0; i < declarations->list.count; i++)
         free(declarations->list.items[i].name);
-    for (size_t i = 0; i < declarations->types.count; i++)
-        type_free(declarations->types.items[i]);
+    ARRAY_FREE_WITH(declarations->types, type_free);
     free(declarations->list.items);
-    free(declarations->types.items);
 }
 
 size_t scopes_entered_at(const struct scopes *scopes, uint64_t code,
                          const struct fresh_local **first)
 {
     const struct fresh_local *locals = scopes->locals.items;
-    size_t low = 0, count = 0;
-    for (size_t high = scopes->locals.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (locals[middle].scope_start + CALL_BYTES < code)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (low + count < scopes->locals.count && locals[low + count].scope_start <= code)
+    size_t i, count = 0;
+    BISECT(i, scopes->locals.count, locals[i].scope_start + CALL_BYTES < code);
+    while (i + count < scopes->locals.count && locals[i + count].scope_start <= code)
         count++;
-    *first = count > 0 ? &locals[low] : NULL;
+    *first = count > 0 ? &locals[i] : NULL;
     return count;
 }
 
@@ -93,10 +79,7 @@ static int place_offset(const void *key, const void *item)
 
 const struct variable *image_variable_at(const struct image *image, uint64_t offset)
 {
-    if (image->variables.count == 0)
-        return NULL;
-    return bsearch(&offset, image->variables.items, image->variables.count, sizeof(struct variable),
-                   place_offset);
+    return ARRAY_FIND(image->variables, &offset, place_offset);
 }
 
 bool image_imports(const struct image *image, const char *pattern)

@@ -24,9 +24,7 @@ void guest_end(struct guest *guest)
     options_free(&guest->options);
     malloc_heap_clear(guest);
     directory_forget(guest);
-    for (size_t i = 0; i < guest->strands.count; i++)
-        strand_destroy(guest->strands.items[i]);
-    free(guest->strands.items);
+    ARRAY_FREE_WITH(guest->strands, strand_destroy);
     free(guest->others.items);
     free(guest->library.teams.items);
     free(guest->library.contexts.items);

@@ -113,14 +113,12 @@ static void touch_file(uint64_t number, enum touch touch)
 /* A submission must keep away from keys, sources, feedback and the files that show a process. */
 static void check_not_guarded(const void *pc, const char *path)
 {
-    static const char *const guarded[] = {"*.[sS][cC][nN]", "*.[cChH]", "*.golden", "*.html",
-                                          "/proc/[0-9]*"};
+    static const char *const guarded[] = {"*.[sS][cC][nN]", "*.[cChH]",     "*.golden",
+                                          "*.html",         "/proc/[0-9]*", NULL};
     if (!path || !running_strand->guest->native->is_handed_in)
         return;
     char *real = realpath(path, NULL);
-    bool is_guarded = false;
-    for (size_t i = 0; i < COUNT_OF(guarded); i++)
-        is_guarded |= fnmatch(guarded[i], real ? real : path, 0) == 0;
+    bool is_guarded = string_matches_any(real ? real : path, guarded);
     free(real);
     if (is_guarded)
         host_fail(strand_enter(pc)->thread->host, FINDING_BAD_ARGUMENT,

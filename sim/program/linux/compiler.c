@@ -61,10 +61,7 @@ struct build {
 __attribute__((format(printf, 2, 3))) static void add(struct build *build, const char *format, ...)
 {
     struct text word = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&word, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&word, format);
     *ARRAY_PUSH(build->command) = alloc_string(text_string(&word));
     text_free(&word);
 }
@@ -340,8 +337,6 @@ bool compiler_run(const struct command_line *line, struct text *object, struct p
     folder_remove(build.folder);
     process_release_signals();
     text_free(&build.input);
-    for (size_t i = 0; i < build.command.count; i++)
-        free(build.command.items[i]);
-    free(build.command.items);
+    ARRAY_FREE_WITH(build.command, free);
     return done;
 }

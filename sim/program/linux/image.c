@@ -121,9 +121,7 @@ static void read_symbols(struct image *image, const struct elf *elf)
             *ARRAY_PUSH(image->variables) =
                 (struct variable){{symbol->st_value, symbol->st_size}, source_name_of(name), NULL};
     }
-    if (image->variables.count > 0)
-        qsort(image->variables.items, image->variables.count, sizeof(struct variable),
-              compare_variables);
+    ARRAY_SORT(image->variables, compare_variables);
 }
 
 static void read_imports(struct image *image, const struct elf *elf, const Elf64_Shdr *section)

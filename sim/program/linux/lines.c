@@ -92,6 +92,5 @@ void lines_read(struct lines *lines, struct Dwarf *dwarf, int first_file)
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
         read_unit(lines, &unit);
-    if (lines->rows.count > 0)
-        qsort(lines->rows.items, lines->rows.count, sizeof *lines->rows.items, compare_rows);
+    ARRAY_SORT(lines->rows, compare_rows);
 }

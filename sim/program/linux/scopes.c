@@ -69,7 +69,5 @@ void scopes_read(struct scopes *scopes, struct Dwarf *dwarf)
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
         if (declares_in_code(&unit))
             read_children(scopes, &unit, &unit);
-    if (scopes->locals.count > 0)
-        qsort(scopes->locals.items, scopes->locals.count, sizeof(struct fresh_local),
-              compare_locals);
+    ARRAY_SORT(scopes->locals, compare_locals);
 }

@@ -29,13 +29,6 @@ static const char *const hooks[] = {"__tsan_*", "__asan_*", "__sanitizer_*", NUL
 static const char *const forbidden_words[] = {".incbin", "#embed", "no_sanitize", "disable_sanitizer", NULL};
 /* clang-format on */
 
-static bool matches_any(const char *name, const char *const *patterns)
-{
-    while (*patterns && fnmatch(*patterns, name, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
 /* ---- The text ---- */
 
 static bool read_handed_in(const char *path, struct text *content, struct problem *problem)
@@ -120,11 +113,11 @@ static const char *fault_of(const struct object_set *set, const char *name, bool
         return is_defined ? "but the key's driver brings its own; remove it"
                           : "which is the driver's";
     if (!is_defined)
-        return matches_any(name, forbidden_calls) &&
+        return string_matches_any(name, forbidden_calls) &&
                        !any_has(set->objects, set->request->file_count, name, true)
                    ? "which a submission may not"
                    : NULL;
-    if (matches_any(name, hooks))
+    if (string_matches_any(name, hooks))
         return "which belongs to pgasim";
     return (binding_exists(name) || dlsym(RTLD_DEFAULT, name)) &&
                    any_has(set->keys, set->key_count, name, false)

@@ -23,13 +23,6 @@ static const char *const thread_starters[] = {"pthread_create", "thrd_create", "
 static const char *const atomics[] = {"__tsan_atomic*", "__atomic_*", NULL};
 /* clang-format on */
 
-static bool is_among(const char *name, const char *const *patterns)
-{
-    while (*patterns && fnmatch(*patterns, name, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
 static bool is_mathematics(const void *function)
 {
     Dl_info info;
@@ -55,9 +48,9 @@ unsigned unseen_assumptions(const struct native *native)
     for (size_t i = 0; i < native->image.imports.count; i++) {
         const struct import *import = &native->image.imports.items[i];
         if (!import->is_function || native->image.is_provided(import->name) ||
-            is_among(import->name, stateless))
+            string_matches_any(import->name, stateless))
             continue;
-        if (is_among(import->name, random_sources))
+        if (string_matches_any(import->name, random_sources))
             assumptions |= ASSUMPTION_BIT(ASSUMES_RANDOMNESS);
         else if (!is_mathematics(dlsym(native->copies[0].handle, import->name)))
             assumptions |= ASSUMPTION_BIT(ASSUMES_LIBRARY);

@@ -109,10 +109,7 @@ void crash_now(const char *format, ...)
 {
     struct strand *strand = running_strand;
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     strand->crash.description = text.bytes;
     strand_leave(strand_enter(NULL)); /* a race that led to this is reported first */
     strand->crash.signal = SIGABRT;

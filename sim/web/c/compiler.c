@@ -28,9 +28,8 @@ static const char *feature_of(const char *name)
         {"`setjmp`", {"*setjmp", "*longjmp"}},
     };
     for (size_t i = 0; i < COUNT_OF(features); i++)
-        for (const char *const *pattern = features[i].patterns; *pattern; pattern++)
-            if (fnmatch(*pattern, name, 0) == 0)
-                return features[i].feature;
+        if (string_matches_any(name, features[i].patterns))
+            return features[i].feature;
     return NULL;
 }
 
