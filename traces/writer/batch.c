@@ -5,14 +5,11 @@
 #include "traces/writer/batch.h"
 
 #include "traces/support/text.h"
+#include "traces/virtual_table.h"
 
 #include <stdlib.h>
 
 const char *const trace_table_names[TABLE_COUNT] = {TRACE_TABLES(AS_NAME)};
-
-enum {
-    MAX_COLUMNS = 24
-};
 
 static const char *keep_copy(struct batch *batch, const struct cell *cell)
 {
@@ -57,92 +54,16 @@ void batch_free(struct batch *batch)
 
 /* ---- The virtual table ---- */
 
-struct batch_table {
-    sqlite3_vtab base;
-    const struct inserter *inserter;
-};
-
-struct batch_cursor {
-    sqlite3_vtab_cursor base;
-    const struct cell *row, *end;
-    size_t columns;
-};
-
-static void add_column_names(struct text *sql, size_t columns)
+static int64_t count_rows(void *inserter)
 {
-    for (size_t i = 0; i < columns; i++)
-        text_format(sql, "%sc%zu", i > 0 ? ", " : "", i);
+    const struct batch_rows *rows = ((struct inserter *)inserter)->rows;
+    return (int64_t)(rows->count / rows->columns);
 }
 
-static int table_connect(sqlite3 *database, void *inserter, int argument_count,
-                         const char *const *arguments, sqlite3_vtab **table, char **error)
+static void give_value(void *inserter, size_t row, int column, sqlite3_context *result)
 {
-    (void)argument_count, (void)arguments, (void)error;
-    struct text sql = {0};
-    text_add(&sql, "CREATE TABLE batch (");
-    add_column_names(&sql, MAX_COLUMNS);
-    text_add(&sql, ")");
-    int result = sqlite3_declare_vtab(database, sql.bytes);
-    text_free(&sql);
-    if (result != SQLITE_OK)
-        return result;
-    struct batch_table *made = alloc_zeroed(1, sizeof *made);
-    made->inserter = inserter;
-    *table = &made->base;
-    return SQLITE_OK;
-}
-
-static int table_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
-{
-    (void)table, (void)plan;
-    return SQLITE_OK;
-}
-
-static int table_disconnect(sqlite3_vtab *table)
-{
-    free(table);
-    return SQLITE_OK;
-}
-
-static int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
-{
-    (void)table;
-    *cursor = alloc_zeroed(1, sizeof(struct batch_cursor));
-    return SQLITE_OK;
-}
-
-static int cursor_close(sqlite3_vtab_cursor *cursor)
-{
-    free(cursor);
-    return SQLITE_OK;
-}
-
-static int cursor_rewind(sqlite3_vtab_cursor *base, int plan, const char *plan_text,
-                         int value_count, sqlite3_value **values)
-{
-    (void)plan, (void)plan_text, (void)value_count, (void)values;
-    const struct batch_rows *rows = ((struct batch_table *)base->pVtab)->inserter->rows;
-    *(struct batch_cursor *)base =
-        (struct batch_cursor){*base, rows->cells, rows->cells + rows->count, rows->columns};
-    return SQLITE_OK;
-}
-
-static int cursor_advance(sqlite3_vtab_cursor *base)
-{
-    struct batch_cursor *cursor = (struct batch_cursor *)base;
-    cursor->row += cursor->columns;
-    return SQLITE_OK;
-}
-
-static int cursor_is_at_end(sqlite3_vtab_cursor *base)
-{
-    const struct batch_cursor *cursor = (struct batch_cursor *)base;
-    return cursor->row == cursor->end;
-}
-
-static int cursor_read(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
-{
-    const struct cell *cell = &((struct batch_cursor *)base)->row[column];
+    const struct batch_rows *rows = ((struct inserter *)inserter)->rows;
+    const struct cell *cell = &rows->cells[row * rows->columns + (size_t)column];
     if (cell->type == CELL_INTEGER)
         sqlite3_result_int64(result, cell->integer);
     else if (cell->type == CELL_NAME)
@@ -151,24 +72,17 @@ static int cursor_read(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
         sqlite3_result_text(result, cell->bytes, (int)cell->size_bytes, SQLITE_STATIC);
     else if (cell->type == CELL_BLOB)
         sqlite3_result_blob(result, cell->bytes, (int)cell->size_bytes, SQLITE_STATIC);
-    return SQLITE_OK;
 }
 
 int inserter_open(struct inserter *inserter, sqlite3 *database)
 {
-    static const sqlite3_module module = {
-        .xConnect = table_connect,
-        .xBestIndex = table_plan,
-        .xDisconnect = table_disconnect,
-        .xOpen = cursor_open,
-        .xClose = cursor_close,
-        .xFilter = cursor_rewind,
-        .xNext = cursor_advance,
-        .xEof = cursor_is_at_end,
-        .xColumn = cursor_read,
-    };
+    static const struct virtual_table table = {
+        "batch",
+        "CREATE TABLE batch (c0, c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
+        " c16, c17, c18, c19, c20, c21, c22, c23)",
+        count_rows, give_value};
     inserter->database = database;
-    return sqlite3_create_module(database, "batch", &module, inserter);
+    return virtual_table_offer(database, &table, inserter);
 }
 
 static int insert_rows(struct inserter *inserter, enum trace_table table)
@@ -178,7 +92,8 @@ static int insert_rows(struct inserter *inserter, enum trace_table table)
         /* OR FAIL, since being ready to undo half a statement would need a journal. */
         struct text sql = {0};
         text_format(&sql, "INSERT OR FAIL INTO %s SELECT ", trace_table_names[table]);
-        add_column_names(&sql, inserter->rows->columns);
+        for (size_t i = 0; i < inserter->rows->columns; i++)
+            text_format(&sql, "%sc%zu", i > 0 ? ", " : "", i);
         text_add(&sql, " FROM batch");
         int result = sqlite3_prepare_v2(inserter->database, sql.bytes, -1, statement, NULL);
         text_free(&sql);
