@@ -72,33 +72,25 @@ const struct aspect exchange_aspects[] = {EXCHANGE_ASPECT(OPTIONAL(", ", "bytes"
 const struct aspect sizeless_exchange_aspects[] = {EXCHANGE_ASPECT(""), {0}};
 /* clang-format on */
 
-static void add_select(struct text *sql, const struct aspect *aspect)
+static const char *query_of(struct trace *trace, const struct aspect *aspect)
 {
-    text_format(sql, "SELECT %s, seq, %s, %s, %s, %s, %s FROM %s", aspect->strand, aspect->pe,
-                aspect->start_ns, aspect->end_ns, aspect->line, aspect->text, aspect->from);
+    return TRACE_FORMAT(trace, "SELECT %s, seq, %s, %s, %s, %s, %s FROM %s", aspect->strand,
+                        aspect->pe, aspect->start_ns, aspect->end_ns, aspect->line, aspect->text,
+                        aspect->from);
 }
 
 struct rows behaviour_select(struct trace *trace, const struct aspect *aspect)
 {
-    struct text sql = {0};
-    add_select(&sql, aspect);
-    text_add(&sql, " ORDER BY 1, 2");
-    struct rows rows = TRACE_SELECT(trace, sql.bytes);
-    text_free(&sql);
-    return rows;
+    return TRACE_SELECT(trace, TRACE_FORMAT(trace, "%s ORDER BY 1, 2", query_of(trace, aspect)));
 }
 
 static struct rows select_notable(struct trace *trace)
 {
     struct text sql = {0};
-    for (const struct aspect *aspect = aspects; aspect->name; aspect++) {
-        add_select(&sql, aspect);
-        text_format(&sql, " WHERE %s %s ", aspect->is_notable,
+    for (const struct aspect *aspect = aspects; aspect->name; aspect++)
+        text_format(&sql, "%s WHERE %s %s ", query_of(trace, aspect), aspect->is_notable,
                     aspect[1].name ? "UNION ALL" : "ORDER BY 2");
-    }
-    struct rows rows = TRACE_SELECT(trace, sql.bytes);
-    text_free(&sql);
-    return rows;
+    return TRACE_SELECT(trace, trace_keep(trace, sql.bytes));
 }
 
 static void add_step(struct text *line, const struct rows *rows)

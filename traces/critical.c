@@ -395,13 +395,14 @@ static path_steps find_path(struct trace *trace)
     free(walk.waits.items);
     free(walk.messages.items);
     free(walk.impulses.items);
+    trace_keep(trace, steps);
     return walk.steps;
 }
 
 const path_steps *critical_path_of(struct trace *trace)
 {
     if (!trace->critical_path) {
-        trace->critical_path = alloc_zeroed(1, sizeof(path_steps));
+        trace->critical_path = trace_keep(trace, alloc_zeroed(1, sizeof(path_steps)));
         *trace->critical_path = find_path(trace);
     }
     return trace->critical_path;

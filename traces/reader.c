@@ -99,11 +99,14 @@ bool trace_close(struct trace *trace)
         sqlite3_finalize(statement);
     sqlite3_close(trace->database);
     ARRAY_FREE_WITH(trace->types, type_free);
-    if (trace->critical_path)
-        free(trace->critical_path->items);
-    free(trace->critical_path);
+    ARRAY_FREE_WITH(trace->kept, free);
     free(trace);
     return ok;
+}
+
+void *trace_keep(struct trace *trace, void *block)
+{
+    return *ARRAY_PUSH(trace->kept) = block;
 }
 
 /* Names are looked up once for each event shown, and preparing costs far more than running. */
@@ -188,12 +191,12 @@ const char *rows_text(const struct rows *rows, int column)
     return text ? (const char *)text : "";
 }
 
-char *trace_run_text(struct trace *trace, const char *key)
+const char *trace_run_text(struct trace *trace, const char *key)
 {
     struct rows rows = TRACE_SELECT(trace, "SELECT value FROM run WHERE key = ?");
     if (rows.statement)
         sqlite3_bind_text(rows.statement, 1, key, -1, SQLITE_STATIC);
     char *value = alloc_string(rows_next(&rows) ? rows_text(&rows, 0) : "");
     rows_close(&rows);
-    return value;
+    return trace_keep(trace, value);
 }

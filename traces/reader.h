@@ -12,6 +12,7 @@
 
 #include "traces/support/alloc.h"
 #include "traces/support/problem.h"
+#include "traces/support/text.h"
 
 #include <sqlite3.h>
 #include <stddef.h>
@@ -26,6 +27,7 @@ struct trace {
     const char *path;
     struct problem *problem;
     sqlite3_stmt *idle[TRACE_IDLE_STATEMENTS]; /* closed, and kept for reuse; the newest first */
+    ARRAY(void *) kept;                        /* see trace_keep */
     ARRAY(struct data_type *) types;           /* see stored_types.h */
     struct critical_path *critical_path;       /* once it has been found; see critical.h */
     bool offers_critical_path;
@@ -42,6 +44,11 @@ struct trace *trace_adopt(sqlite3 *database, const char *path, struct problem *p
 bool trace_close(struct trace *trace);
 /* Records that the trace holds something impossible. Returns false. */
 bool trace_damaged(struct trace *trace, const char *why);
+
+/* Takes over a block from malloc, such as a string, until the trace is closed. Returns it. */
+void *trace_keep(struct trace *trace, void *block);
+/* A string that lasts as long: some SQL or a heading, but nothing that each of many rows needs. */
+#define TRACE_FORMAT(trace, ...) ((const char *)trace_keep(trace, string_format(__VA_ARGS__)))
 
 struct rows {
     struct trace *trace;
@@ -70,7 +77,7 @@ int64_t rows_integer(const struct rows *rows, int column);
 /* "" for NULL. It lasts until the next row. */
 const char *rows_text(const struct rows *rows, int column);
 
-/* A value of the `run` table, such as "title", for the caller to free; "" if there is none. */
-char *trace_run_text(struct trace *trace, const char *key);
+/* A value of the `run` table, such as "title", kept by the trace; "" if there is none. */
+const char *trace_run_text(struct trace *trace, const char *key);
 
 #endif

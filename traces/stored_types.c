@@ -1,6 +1,8 @@
 /* A type's parts have lower ids than it has, so not even a damaged trace can hold a cycle. */
 #include "traces/stored_types.h"
 
+#include "traces/kinds.h"
+
 #include <string.h>
 
 static const struct data_type *known_type(const struct trace *trace, int64_t id)
@@ -27,9 +29,7 @@ static void read_types(struct trace *trace)
         TRACE_SELECT(trace, "SELECT id, kind, bytes, element FROM types ORDER BY id");
     while (rows_next(&rows)) {
         struct data_type *type = alloc_zeroed(1, sizeof *type);
-        for (enum type_kind kind = 0; kind < TYPE_KIND_COUNT; kind++)
-            if (strcmp(rows_text(&rows, 1), type_kind_names[kind]) == 0)
-                type->kind = kind;
+        type->kind = ROWS_KIND(&rows, 1, type_kind_names) % TYPE_KIND_COUNT; /* or opaque */
         type->size_bytes = (uint64_t)rows_integer(&rows, 2);
         type->element = known_type(trace, rows_integer(&rows, 3));
         read_members(trace, type, rows_integer(&rows, 0));

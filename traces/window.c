@@ -34,24 +34,15 @@ static const struct timed_table {
 /* The first id that starts after a time. */
 static int64_t first_id_after(struct trace *trace, const struct timed_table *table, int64_t time_ns)
 {
-    struct text sql = {0};
-    text_format(&sql, "SELECT max(id) FROM %s", table->name);
-    int64_t last = TRACE_INTEGER(trace, sql.bytes);
+    int64_t last = TRACE_INTEGER(trace, TRACE_FORMAT(trace, "SELECT max(id) FROM %s", table->name));
     if (last > MAX_ID)
         trace_damaged(trace, "an id is out of range");
-    int64_t low = 1, high = last > 0 && last <= MAX_ID ? last + 1 : 1;
-    text_clear(&sql);
-    text_format(&sql, "SELECT %s FROM %s WHERE id >= ? ORDER BY id LIMIT 1", table->start,
-                table->name);
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (TRACE_INTEGER(trace, sql.bytes, middle) <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    text_free(&sql);
-    return low;
+
+    const char *sql = TRACE_FORMAT(trace, "SELECT %s FROM %s WHERE id > ? ORDER BY id LIMIT 1",
+                                   table->start, table->name);
+    int64_t id;
+    BISECT(id, last > 0 && last <= MAX_ID ? last : 0, TRACE_INTEGER(trace, sql, id) <= time_ns);
+    return id + 1;
 }
 
 int64_t trace_first_id_from(struct trace *trace, const char *table, int64_t time_ns)
@@ -76,12 +67,6 @@ static void add_earlier_ids(struct text *sql, const struct timed_table *table, i
                 first - 1);
 }
 
-static void execute(struct trace *trace, struct text *sql)
-{
-    TRACE_INTEGER(trace, sql->bytes);
-    text_clear(sql);
-}
-
 static void add_rows_by_id(struct text *sql, struct trace *trace, const struct timed_table *table,
                            struct window window)
 {
@@ -101,20 +86,19 @@ static void add_rows_by_id(struct text *sql, struct trace *trace, const struct t
  */
 static void make_view(struct trace *trace, const struct timed_table *table, struct window window)
 {
+    const char *is_view = TRACE_FORMAT(
+        trace, "SELECT 1 FROM sqlite_master WHERE name = '%s' AND type = 'view'", table->name);
+    bool is_folded = TRACE_INTEGER(trace, is_view) == 1;
+    TRACE_INTEGER(trace, TRACE_FORMAT(trace, "DROP VIEW IF EXISTS temp.window_%s", table->name));
+
     struct text sql = {0};
-    text_format(&sql, "SELECT 1 FROM sqlite_master WHERE name = '%s' AND type = 'view'",
-                table->name);
-    bool is_folded = TRACE_INTEGER(trace, sql.bytes) == 1;
-    text_clear(&sql);
-    text_format(&sql, "DROP VIEW IF EXISTS temp.window_%s", table->name);
-    execute(trace, &sql);
     text_format(&sql, "CREATE TEMP VIEW window_%s AS ", table->name);
     if (is_folded)
         text_format(&sql, "SELECT * FROM %s WHERE time_ns BETWEEN %" PRId64 " AND %" PRId64,
                     table->name, window.from_ns, window.to_ns);
     else
         add_rows_by_id(&sql, trace, table, window);
-    execute(trace, &sql);
+    TRACE_INTEGER(trace, sql.bytes);
     text_free(&sql);
 }
 

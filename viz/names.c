@@ -18,13 +18,11 @@ enum {
     "address - (SELECT base FROM segments WHERE pe = o.pe AND segment = o.segment)"
 #define IS_C_PROGRAM "EXISTS (SELECT 1 FROM sources WHERE path LIKE '%.c')"
 
-void name_run(struct text *text, struct trace *trace)
+const char *name_run(struct trace *trace)
 {
-    char *title = trace_run_text(trace, "title");
-    char *file = trace_run_text(trace, "file");
-    text_add_printable(text, *title ? title : path_name(file));
-    free(title);
-    free(file);
+    const char *title = trace_run_text(trace, "title");
+    return trace_keep(trace,
+                      string_printable(*title ? title : path_name(trace_run_text(trace, "file"))));
 }
 
 bool run_was_interrupted(struct trace *trace)
@@ -32,7 +30,7 @@ bool run_was_interrupted(struct trace *trace)
     return TRACE_INTEGER(trace, "SELECT value = 'interrupted' FROM run WHERE key = 'status'") == 1;
 }
 
-void name_settings(struct text *text, struct trace *trace)
+const char *name_settings(struct trace *trace)
 {
     static const struct {
         const char *key, *unremarkable;
@@ -42,23 +40,24 @@ void name_settings(struct text *text, struct trace *trace)
                     {"flaw", "none"}};
     int64_t pe_count = TRACE_INTEGER(trace, "SELECT count(*) FROM pes");
     bool one_node = TRACE_INTEGER(trace, "SELECT max(node) = 0 FROM pes") == 1;
-    text_format(text, "%" PRId64 " PE%s", pe_count,
+    struct text text = {0};
+    text_format(&text, "%" PRId64 " PE%s", pe_count,
                 pe_count == 1 ? "" : (one_node ? "s on one node" : "s"));
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const char *key = settings[i].key;
         if (one_node && strcmp(key, "latency") == 0)
             key = "node-latency";
-        char *value = trace_run_text(trace, key);
+        const char *value = trace_run_text(trace, key);
         if (*value && strcmp(value, settings[i].unremarkable) != 0) {
-            text_format(text, ", %s ", key);
-            text_add_printable(text, value);
+            text_format(&text, ", %s ", key);
+            text_add_printable(&text, value);
         }
-        free(value);
     }
     if (trace_is_imported(trace))
-        text_add(text, "; from a real run's log: order, but no times");
+        text_add(&text, "; from a real run's log: order, but no times");
     else if (run_was_interrupted(trace))
-        text_add(text, "; the run was interrupted");
+        text_add(&text, "; the run was interrupted");
+    return trace_keep(trace, text.bytes);
 }
 
 void name_segment(struct text *text, struct trace *trace, int64_t pe, int64_t segment)
@@ -141,59 +140,36 @@ static bool add_typed_value(struct text *text, struct trace *trace, struct memor
     return is_named;
 }
 
-static int64_t extend_sign(int64_t bits, int64_t size_bytes)
+/* What the name of its C function says of a value, or else its size. */
+static struct data_type guess_type(const char *function, bool is_c, int64_t bits,
+                                   int64_t size_bytes)
 {
-    switch (size_bytes) {
-    case 1:
-        return (int8_t)bits;
-    case 2:
-        return (int16_t)bits;
-    case 4:
-        return (int32_t)bits;
-    default:
-        return bits;
-    }
-}
-
-static void add_untyped_value(struct text *text, struct trace *trace, int64_t op, int64_t bits,
-                              int64_t size_bytes)
-{
-    struct rows rows =
-        TRACE_SELECT(trace, "SELECT (SELECT detail FROM ops WHERE id = ?), " IS_C_PROGRAM, op);
-    if (!rows_next(&rows))
-        return;
-    const char *function = rows_text(&rows, 0);
-    union {
-        uint64_t bits;
-        double number;
-    } wide = {(uint64_t)bits};
-    union {
-        uint32_t bits;
-        float number;
-    } narrow = {(uint32_t)bits};
     bool is_unsigned = strstr(function, "_uint") || strstr(function, "_ulong") ||
                        strstr(function, "_ushort") || strstr(function, "_uchar");
-    bool is_integer =
-        strstr(function, "_long") || strstr(function, "_int") || rows_integer(&rows, 1) == 0;
-    int64_t number = extend_sign(bits, size_bytes);
-    if (strstr(function, "_double_") && size_bytes == sizeof(double))
-        text_format(text, "%g", wide.number);
-    else if (strstr(function, "_float_") && size_bytes == sizeof(float))
-        text_format(text, "%g", narrow.number);
-    else if (is_unsigned && size_bytes > 0 && size_bytes <= WORD_BYTES)
-        text_format(text, "%" PRIu64, wide.bits & UINT64_MAX >> (64 - 8 * size_bytes));
-    else if (!is_integer && (number > HUGE_NUMBER || number < -HUGE_NUMBER))
-        text_format(text, "%#" PRIx64, wide.bits);
-    else
-        text_format(text, "%" PRId64, number);
-    rows_close(&rows);
+    bool is_integer = strstr(function, "_long") || strstr(function, "_int") || !is_c;
+    if ((strstr(function, "_double_") && size_bytes == sizeof(double)) ||
+        (strstr(function, "_float_") && size_bytes == sizeof(float)))
+        return (struct data_type){TYPE_FLOAT, .size_bytes = size_bytes};
+    if (is_unsigned && size_bytes > 0 && size_bytes <= WORD_BYTES)
+        return (struct data_type){TYPE_UNSIGNED, .size_bytes = size_bytes};
+    if (size_bytes == 1 || size_bytes == 2 || size_bytes == 4)
+        return (struct data_type){TYPE_SIGNED, .size_bytes = size_bytes};
+    bool is_bits = !is_integer && (bits > HUGE_NUMBER || bits < -HUGE_NUMBER);
+    return (struct data_type){is_bits ? TYPE_POINTER : TYPE_SIGNED, .size_bytes = WORD_BYTES};
 }
 
 void name_stored_value(struct text *text, struct trace *trace, int64_t op, int64_t bits,
                        struct memory_range stretch)
 {
-    if (!add_typed_value(text, trace, stretch, bits))
-        add_untyped_value(text, trace, op, bits, stretch.size_bytes);
+    if (add_typed_value(text, trace, stretch, bits))
+        return;
+    struct rows rows =
+        TRACE_SELECT(trace, "SELECT (SELECT detail FROM ops WHERE id = ?), " IS_C_PROGRAM, op);
+    while (rows_next(&rows)) {
+        struct data_type type =
+            guess_type(rows_text(&rows, 0), rows_integer(&rows, 1) != 0, bits, stretch.size_bytes);
+        type_add_value(text, &type, (uint64_t)bits);
+    }
 }
 
 void name_value(struct text *text, struct trace *trace, int64_t op, int64_t bits,

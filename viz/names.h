@@ -6,9 +6,9 @@
 #include "traces/support/text.h"
 
 /* The scenario's title, or else the name of its file. */
-void name_run(struct text *text, struct trace *trace);
+const char *name_run(struct trace *trace);
 /* "2 PEs, transport ucx, exchange on-demand, latency 1us" */
-void name_settings(struct text *text, struct trace *trace);
+const char *name_settings(struct trace *trace);
 bool run_was_interrupted(struct trace *trace);
 
 /* "heap", "static", or "static 2" where a PE has several. */

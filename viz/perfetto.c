@@ -102,12 +102,6 @@ static void flush(struct exporter *exporter)
     text_clear(&exporter->json);
 }
 
-static bool has_pe(const struct exporter *exporter, int64_t pe)
-{
-    const pe_list *pes = &exporter->selection.pes;
-    return pes->count == 0 || pe_list_find(pes, (int)pe) < pes->count;
-}
-
 static void add_track(struct text *json, int64_t pe, int64_t track)
 {
     uint64_t process = (uint64_t)(pe < 0 ? 0 : pe) + 1;
@@ -154,7 +148,7 @@ static void add_event(struct text *json, const struct export *export, const stru
 /* A flow needs both its ends. A message's first argument is the other PE, its last the arrival. */
 static bool has_flow(const struct exporter *exporter, const struct rows *row)
 {
-    return has_pe(exporter, rows_integer(row, FIRST_ARGUMENT)) &&
+    return selection_has_pe(&exporter->selection, rows_integer(row, FIRST_ARGUMENT)) &&
            !rows_is_null(row, sqlite3_column_count(row->statement) - 1);
 }
 
@@ -162,7 +156,7 @@ static void export_rows(struct exporter *exporter, const struct export *export)
 {
     struct rows rows = TRACE_SELECT(exporter->selection.trace, export->query);
     while (!ferror(exporter->file) && rows_next(&rows)) {
-        if (!has_pe(exporter, rows_integer(&rows, PE)) ||
+        if (!selection_has_pe(&exporter->selection, rows_integer(&rows, PE)) ||
             !selection_has_kind(&exporter->selection, export->category, rows_text(&rows, KIND)))
             continue;
         add_event(&exporter->json, export, &rows);
@@ -188,7 +182,7 @@ static void export_tracks(struct exporter *exporter)
                                     " UNION SELECT pe, thread FROM window_ops WHERE thread > 0"
                                     " UNION SELECT pe, thread FROM window_waits WHERE thread > 0)");
     while (rows_next(&rows)) {
-        if (!has_pe(exporter, rows_integer(&rows, 0)))
+        if (!selection_has_pe(&exporter->selection, rows_integer(&rows, 0)))
             continue;
         add_track(&exporter->json, rows_integer(&rows, 0), rows_integer(&rows, 1));
         text_format(&exporter->json,
@@ -200,8 +194,7 @@ static void export_tracks(struct exporter *exporter)
 
 static void export_all(struct exporter *exporter)
 {
-    struct text title = {0};
-    name_run(&title, exporter->selection.trace);
+    const char *title = name_run(exporter->selection.trace);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", exporter->file);
     TRACE_INTEGER(exporter->selection.trace, number_ends);
     export_tracks(exporter);
@@ -211,10 +204,9 @@ static void export_all(struct exporter *exporter)
         export_rows(exporter, &exports[i]);
     TRACE_INTEGER(exporter->selection.trace, "DROP TABLE temp.ends");
     text_add(&exporter->json, "\n],\"otherData\":{\"title\":");
-    quote_json(&exporter->json, text_string(&title));
+    quote_json(&exporter->json, title);
     text_add(&exporter->json, "}}\n");
     flush(exporter);
-    text_free(&title);
 }
 
 static bool write_draft(struct exporter *exporter, const struct draft *draft)
@@ -245,6 +237,5 @@ void perfetto_save(struct trace *trace, const struct view_options *options, cons
         else
             draft_discard(&draft);
     }
-    selection_free(&exporter.selection);
     text_free(&exporter.json);
 }

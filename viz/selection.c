@@ -109,15 +109,15 @@ static void add_kind(struct selection *selection, const char *word)
                                                 {"put_nbi", "put"},        {"ack", "put"},
                                                 {"get_nbi", "get"},        {"get_reply", "get"},
                                                 {"atomic_reply", "atomic"}};
-    *ARRAY_PUSH(selection->kinds) = alloc_string(word);
+    *ARRAY_PUSH(selection->kinds) = word;
     for (size_t i = 0; i < COUNT_OF(companions); i++)
         if (strcmp(word, companions[i][1]) == 0)
-            *ARRAY_PUSH(selection->kinds) = alloc_string(companions[i][0]);
+            *ARRAY_PUSH(selection->kinds) = companions[i][0];
 }
 
 static bool read_kinds(struct selection *selection, const char *list)
 {
-    char *words = alloc_string(list);
+    char *words = trace_keep(selection->trace, alloc_string(list));
     for (char *letter = words; *letter; letter++)
         *letter = *letter == '-' ? '_' : (char)tolower((unsigned char)*letter);
     bool ok = true;
@@ -127,8 +127,13 @@ static bool read_kinds(struct selection *selection, const char *list)
         ok = check_kind(selection->trace, word);
         add_kind(selection, word);
     }
-    free(words);
     return ok;
+}
+
+bool selection_has_pe(const struct selection *selection, int64_t pe)
+{
+    const pe_list *pes = &selection->pes;
+    return pes->count == 0 || pe_list_find(pes, (int)pe) < pes->count;
 }
 
 bool selection_names(const struct selection *selection, const char *kind)
@@ -149,38 +154,38 @@ bool selection_has_kind(const struct selection *selection, const char *category,
     return has_category(selection, category) || selection_names(selection, kind);
 }
 
-void sql_add_of_kind(struct text *sql, const char *column, const struct selection *selection,
-                     const char *category)
+const char *sql_of_kind(const struct selection *selection, const char *column, const char *category)
 {
-    if (has_category(selection, category)) {
-        text_add(sql, "1");
-        return;
-    }
-    text_format(sql, "%s IN (", column);
+    if (has_category(selection, category))
+        return "1";
+    struct text sql = {0};
+    text_format(&sql, "%s IN (", column);
     for (size_t i = 0; i < selection->kinds.count; i++) {
         char quoted[128];
-        text_format(sql, "%s%s",
+        text_format(&sql, "%s%s",
                     sqlite3_snprintf(sizeof quoted, quoted, "'%.50q'", selection->kinds.items[i]),
                     i + 1 < selection->kinds.count ? "," : ")");
     }
+    return trace_keep(selection->trace, sql.bytes);
 }
 
-void sql_add_among(struct text *sql, const char *column, const pe_list *pes)
+const char *sql_among(struct trace *trace, const char *column, const pe_list *pes)
 {
-    if (pes->count == 0) {
-        text_add(sql, "1");
-        return;
-    }
-    text_format(sql, "%s IN (", column);
+    if (pes->count == 0)
+        return "1";
+    struct text sql = {0};
+    text_format(&sql, "%s IN (", column);
     for (size_t i = 0; i < pes->count; i++)
-        text_format(sql, "%d%s", pes->items[i], i + 1 < pes->count ? "," : ")");
+        text_format(&sql, "%d%s", pes->items[i], i + 1 < pes->count ? "," : ")");
+    return trace_keep(trace, sql.bytes);
 }
 
-void sql_add_unfolded(struct text *sql, const char *column, const struct selection *selection)
+const char *sql_unfolded(const struct selection *selection, const char *column)
 {
-    text_format(
-        sql, "NOT EXISTS (SELECT 1 FROM ops WHERE id = %s AND (kind IN ('%s', '%s') OR %s))",
-        column, selection->folds_start ? "init" : "", selection->folds_end ? "finalize" : "",
+    return TRACE_FORMAT(
+        selection->trace,
+        "NOT EXISTS (SELECT 1 FROM ops WHERE id = %s AND (kind IN ('%s', '%s') OR %s))", column,
+        selection->folds_start ? "init" : "", selection->folds_end ? "finalize" : "",
         selection->folds_collectives ? SQL_IS_FOLDABLE_COLLECTIVE : "0");
 }
 
@@ -221,12 +226,9 @@ bool selection_make(struct selection *selection, struct trace *trace,
         !trace_check_has_times(trace, "a part chosen by --from or --to"))
         return false;
     trace_set_window(trace, selection->window);
-    return (!options->pes || read_pes(selection, options->pes)) &&
-           (!options->kinds || read_kinds(selection, options->kinds));
-}
-
-void selection_free(struct selection *selection)
-{
-    free(selection->pes.items);
-    ARRAY_FREE_WITH(selection->kinds, free);
+    bool ok = (!options->pes || read_pes(selection, options->pes)) &&
+              (!options->kinds || read_kinds(selection, options->kinds));
+    trace_keep(trace, selection->pes.items);
+    trace_keep(trace, (void *)selection->kinds.items);
+    return ok;
 }

@@ -11,30 +11,31 @@ typedef ARRAY(int) pe_list;
 struct selection {
     struct trace *trace;
     int pe_count;
-    pe_list pes;         /* those asked for, rising; none means all */
-    ARRAY(char *) kinds; /* likewise */
+    pe_list pes;               /* those asked for, rising; none means all */
+    ARRAY(const char *) kinds; /* likewise */
     struct window window;
     bool folds_start, folds_end; /* never the part in which the run went wrong */
     bool folds_collectives;      /* those that returned */
 };
 
-/* Also sets the trace's window. False with a problem; it must be freed either way. */
+/* Also sets the trace's window. The selection lasts as long as the trace. False with a problem. */
 bool selection_make(struct selection *selection, struct trace *trace,
                     const struct view_options *options);
-void selection_free(struct selection *selection);
+
+bool selection_has_pe(const struct selection *selection, int64_t pe);
 
 /* Whether the user named this kind. */
 bool selection_names(const struct selection *selection, const char *kind);
 /* Whether to show a row that is of a category, such as "message", and a kind, such as "ack". */
 bool selection_has_kind(const struct selection *selection, const char *category, const char *kind);
 
-/* These add an SQL condition: the column is one of the PEs, or any if there are none... */
-void sql_add_among(struct text *sql, const char *column, const pe_list *pes);
+/* These give an SQL condition: the column is one of the PEs, or any if there are none... */
+const char *sql_among(struct trace *trace, const char *column, const pe_list *pes);
 /* ...the column is a kind to show, as selection_has_kind judges... */
-void sql_add_of_kind(struct text *sql, const char *column, const struct selection *selection,
-                     const char *category);
+const char *sql_of_kind(const struct selection *selection, const char *column,
+                        const char *category);
 /* ...and the op that the column names is not folded away. */
-void sql_add_unfolded(struct text *sql, const char *column, const struct selection *selection);
+const char *sql_unfolded(const struct selection *selection, const char *column);
 
 /* Whether a row of `ops` is a collective call that has returned. */
 #define SQL_IS_FOLDABLE_COLLECTIVE                                                             \

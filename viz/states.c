@@ -11,32 +11,33 @@
 
 struct table_row {
     int64_t id, count;
-    char *machine, *from, *event, *action, *to; /* printable */
+    const char *machine, *from, *event, *action, *to; /* printable */
 };
 
 /* The rules of one machine follow each other. */
 struct tables {
     ARRAY(struct table_row) rules;
-    struct text title, summary;
+    const char *title;
+    struct text summary;
 };
 
-static char *copy_column(const struct rows *rows, int column)
+static const char *copy_column(const struct rows *rows, int column)
 {
-    return string_printable(rows_text(rows, column));
+    return trace_keep(rows->trace, string_printable(rows_text(rows, column)));
 }
 
 static struct rows select_rules(const struct selection *selection)
 {
-    struct text sql = {0};
-    text_add(&sql, "SELECT id, coalesce(steps, 0), machine, from_state, event, action, to_state"
-                   " FROM rules r LEFT JOIN (SELECT machine, from_state, event, to_state,"
-                   " count(*) AS steps FROM window_transitions WHERE ");
-    sql_add_among(&sql, "pe", &selection->pes);
-    text_add(&sql, " GROUP BY 1, 2, 3, 4) USING (machine, from_state, event, to_state)"
-                   " ORDER BY (SELECT min(id) FROM rules WHERE machine = r.machine), id");
-    struct rows rows = TRACE_SELECT(selection->trace, sql.bytes);
-    text_free(&sql);
-    return rows;
+    struct trace *trace = selection->trace;
+    const char *sql =
+        TRACE_FORMAT(trace,
+                     "SELECT id, coalesce(steps, 0), machine, from_state, event, action, to_state"
+                     " FROM rules r LEFT JOIN (SELECT machine, from_state, event, to_state,"
+                     " count(*) AS steps FROM window_transitions WHERE %s"
+                     " GROUP BY 1, 2, 3, 4) USING (machine, from_state, event, to_state)"
+                     " ORDER BY (SELECT min(id) FROM rules WHERE machine = r.machine), id",
+                     sql_among(trace, "pe", &selection->pes));
+    return TRACE_SELECT(trace, sql);
 }
 
 static void summarize(struct tables *tables, struct trace *trace)
@@ -44,13 +45,11 @@ static void summarize(struct tables *tables, struct trace *trace)
     size_t taken = 0;
     for (size_t i = 0; i < tables->rules.count; i++)
         taken += tables->rules.items[i].count > 0;
-    char *protocol = trace_run_text(trace, "protocol");
-    name_run(&tables->title, trace);
+    tables->title = name_run(trace);
     text_add(&tables->summary, "Protocol ");
-    text_add_printable(&tables->summary, protocol);
+    text_add_printable(&tables->summary, trace_run_text(trace, "protocol"));
     text_format(&tables->summary, ": this run took %zu of %zu transitions.", taken,
                 tables->rules.count);
-    free(protocol);
 }
 
 static struct tables read_tables(struct trace *trace, const struct view_options *options)
@@ -76,22 +75,12 @@ static struct tables read_tables(struct trace *trace, const struct view_options 
                     options->machine, text_string(&names));
     summarize(&tables, trace);
     text_free(&names);
-    selection_free(&selection);
     return tables;
 }
 
 static void free_tables(struct tables *tables)
 {
-    for (size_t i = 0; i < tables->rules.count; i++) {
-        struct table_row *rule = &tables->rules.items[i];
-        free(rule->machine);
-        free(rule->from);
-        free(rule->event);
-        free(rule->action);
-        free(rule->to);
-    }
     free(tables->rules.items);
-    text_free(&tables->title);
     text_free(&tables->summary);
 }
 
@@ -213,8 +202,7 @@ void states_draw(struct trace *trace, const struct view_options *options, struct
 {
     struct tables tables = read_tables(trace, options);
     text_add(&tables.summary, " They are blue and counted. ↻ stays in its state.");
-    graph_begin(dot, options->bare ? NULL : text_string(&tables.title),
-                text_string(&tables.summary));
+    graph_begin(dot, options->bare ? NULL : tables.title, text_string(&tables.summary));
     text_add(dot, "rankdir=LR nodesep=0.3 ranksep=0.3\n");
     /* Graphviz stacks the machines from the bottom up. */
     const struct table_row *rules = tables.rules.items;
@@ -253,7 +241,7 @@ static void write_machine(struct text *text, struct machine_rules machine)
 void states_write(struct trace *trace, const struct view_options *options, struct text *text)
 {
     struct tables tables = read_tables(trace, options);
-    text_format(text, "%s\n%s\n", text_string(&tables.title), text_string(&tables.summary));
+    text_format(text, "%s\n%s\n", tables.title, text_string(&tables.summary));
     for (size_t i = 0; i < tables.rules.count;) {
         struct machine_rules machine = machine_at(&tables, i);
         write_machine(text, machine);

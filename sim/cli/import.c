@@ -52,8 +52,7 @@ static void print_loose_ends(struct trace *trace)
 
 static void print_summary(struct trace *trace, const char *log_path)
 {
-    char *exchange = trace_run_text(trace, "exchange");
-    char *numbering = trace_run_text(trace, "numbering");
+    const char *exchange = trace_run_text(trace, "exchange");
     terminal_print(stderr, STYLE_BOLD, "%s: %s, exchange %s, %s\n", log_path,
                    count_rows(trace, "SELECT count(*) FROM pes", "PE").text,
                    *exchange ? exchange : "unknown",
@@ -63,7 +62,8 @@ static void print_summary(struct trace *trace, const char *log_path)
         count_rows(trace, "SELECT count(*) FROM segments", "segment").text,
         count_rows(trace, "SELECT count(*) FROM messages", "key message").text,
         count_rows(trace, "SELECT count(*) FROM keys WHERE event = 'unpack'", "key").text);
-    terminal_print(stderr, STYLE_PLAIN, "  the PEs are numbered %s\n", numbering);
+    terminal_print(stderr, STYLE_PLAIN, "  the PEs are numbered %s\n",
+                   trace_run_text(trace, "numbering"));
     if (TRACE_INTEGER(
             trace, "SELECT count(*) FROM findings WHERE kind IN ('invariant', 'bad-message')") > 0)
         terminal_print(stderr, STYLE_BAD, "  it departs from classic\n");
@@ -72,8 +72,6 @@ static void print_summary(struct trace *trace, const char *log_path)
                        "  it keeps to classic's wire format and tables, in %s\n",
                        count_rows(trace, "SELECT count(*) FROM transitions", "transition").text);
     print_loose_ends(trace);
-    free(exchange);
-    free(numbering);
 }
 
 static enum status run_import(const struct arguments *arguments, struct problem *problem)

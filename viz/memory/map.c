@@ -138,15 +138,13 @@ struct memory_map memory_map_read(struct trace *trace, const struct view_options
         add_segments(&(struct memory_survey){trace, &map.translation, options->op != 0,
                                              &map.spaces.items[i]});
 
-    char *layout = trace_run_text(trace, "layout");
-    name_run(&map.title, trace);
+    const char *layout = trace_run_text(trace, "layout");
+    map.title = name_run(trace);
     text_add(&map.subtitle, *layout ? "Symmetric memory with layout " : "Symmetric memory");
     text_add_printable(&map.subtitle, layout);
     if (map.spaces.count < (size_t)selection.pe_count)
         text_format(&map.subtitle, ", on %zu of %d PEs; --pes chooses others", map.spaces.count,
                     selection.pe_count);
-    free(layout);
-    selection_free(&selection);
     return map;
 }
 
@@ -160,6 +158,5 @@ void memory_map_free(struct memory_map *map)
     }
     free(map->spaces.items);
     translation_free(&map->translation);
-    text_free(&map->title);
     text_free(&map->subtitle);
 }

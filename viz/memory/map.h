@@ -25,7 +25,8 @@ struct address_space {
 };
 
 struct memory_map {
-    struct text title, subtitle;
+    const char *title;
+    struct text subtitle;
     struct translation translation;
     ARRAY(struct address_space) spaces; /* the translation's two PEs come first */
 };

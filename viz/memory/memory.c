@@ -132,8 +132,8 @@ void memory_draw(struct trace *trace, const struct view_options *options, struct
     bool has_arrow = translation->exists && translation->pe != translation->peer;
     struct canvas canvas = {0};
     double right = fmax(MIN_WIDTH, (double)map.spaces.count * (SPACE_WIDTH + SPACE_GAP));
-    struct point corner = {CANVAS_MARGIN, canvas_heading(&canvas, text_string(&map.title),
-                                                         text_string(&map.subtitle), right)};
+    struct point corner = {CANVAS_MARGIN,
+                           canvas_heading(&canvas, map.title, text_string(&map.subtitle), right)};
     struct area operands[2] = {0};
     for (size_t i = 0; i < map.spaces.count; i++) {
         struct area operand =
@@ -154,7 +154,7 @@ void memory_write(struct trace *trace, const struct view_options *options, struc
 {
     struct memory_map map = memory_map_read(trace, options);
     const struct translation *translation = &map.translation;
-    text_format(text, "%s\n%s\n", text_string(&map.title), text_string(&map.subtitle));
+    text_format(text, "%s\n%s\n", map.title, text_string(&map.subtitle));
     for (size_t i = 0; i < map.spaces.count; i++) {
         const struct address_space *space = &map.spaces.items[i];
         text_format(text, "\nPE %d\n", space->pe);

@@ -12,19 +12,16 @@ struct addresses {
 /* A call that went wrong; or else an early one to a peer, best one whose address changes. */
 static int64_t choose_op(const struct selection *selection)
 {
-    struct text among = {0};
-    sql_add_among(&among, "pe", &selection->pes);
-    struct text sql = {0};
-    text_format(&sql,
-                "SELECT coalesce((SELECT id FROM ops WHERE id IN (SELECT op FROM findings)"
-                " AND %s AND " TRANSLATABLE "), (SELECT id FROM (SELECT * FROM window_ops"
-                " WHERE %s AND " TRANSLATABLE " LIMIT 1000)"
-                " ORDER BY peer = pe, remote_address IS NULL, remote_address = address, id))",
-                among.bytes, among.bytes);
-    int64_t op = TRACE_INTEGER(selection->trace, sql.bytes);
-    text_free(&among);
-    text_free(&sql);
-    return op;
+    struct trace *trace = selection->trace;
+    const char *among = sql_among(trace, "pe", &selection->pes);
+    const char *sql =
+        TRACE_FORMAT(trace,
+                     "SELECT coalesce((SELECT id FROM ops WHERE id IN (SELECT op FROM findings)"
+                     " AND %s AND " TRANSLATABLE "), (SELECT id FROM (SELECT * FROM window_ops"
+                     " WHERE %s AND " TRANSLATABLE " LIMIT 1000)"
+                     " ORDER BY peer = pe, remote_address IS NULL, remote_address = address, id))",
+                     among, among);
+    return TRACE_INTEGER(trace, sql);
 }
 
 static uint64_t base_of(struct trace *trace, int pe, int64_t segment)

@@ -21,7 +21,7 @@ bool word_among(const char *word, const char *list)
 
 static const char *keep(struct chronicle *chronicle, const char *string)
 {
-    return *string ? (*ARRAY_PUSH(chronicle->strings) = alloc_string(string)) : "";
+    return *string ? trace_keep(chronicle->trace, alloc_string(string)) : "";
 }
 
 /* Messages and keys tell the usual path. They leave untold a step in place, and a failure. */
@@ -33,21 +33,19 @@ static const char *keep(struct chronicle *chronicle, const char *string)
 struct chronicle_loader {
     struct chronicle *chronicle;
     const struct chronicle_scope *scope;
-    struct text of_call;  /* an SQL condition on a row's `op` */
-    struct text messages; /* one on a message */
-    struct text waits, calls;
+    const char *of_call;  /* an SQL condition on a row's `op` */
+    const char *messages; /* one on a message */
+    const char *waits, *calls;
 };
 
 /* `columns` starts with a comma. */
 static struct rows select_rows(const struct chronicle_loader *loader, const char *columns,
                                const char *table, const char *condition)
 {
-    struct text sql = {0};
-    text_format(&sql, "SELECT %s FROM %s WHERE %s LIMIT %zu", columns + 1, table, condition,
-                loader->scope->max_rows);
-    struct rows rows = TRACE_SELECT(loader->chronicle->trace, sql.bytes);
-    text_free(&sql);
-    return rows;
+    struct trace *trace = loader->chronicle->trace;
+    return TRACE_SELECT(trace,
+                        TRACE_FORMAT(trace, "SELECT %s FROM %s WHERE %s LIMIT %zu", columns + 1,
+                                     table, condition, loader->scope->max_rows));
 }
 
 static void note_last_row(const struct chronicle_loader *loader, size_t count, int64_t seq)
@@ -135,38 +133,36 @@ static void choose_rows_of_call(struct chronicle_loader *loader)
     struct trace *trace = loader->chronicle->trace;
     int64_t pe = TRACE_INTEGER(trace, "SELECT pe FROM ops WHERE id = ?", op);
     int64_t peer = TRACE_INTEGER(trace, "SELECT peer FROM ops WHERE id = ?", op);
-    text_format(&loader->of_call, "op = %" PRId64, op);
-    text_format(&loader->calls, "id = %" PRId64, op);
-    text_format(&loader->waits, "op = %" PRId64, op);
-    text_format(&loader->messages,
-                "op = %" PRId64 " OR (src = %" PRId64 " AND channel != 'runtime'"
-                " AND (handled_ns IS NULL OR handled_ns > delivered_ns))",
-                op, pe);
+    loader->of_call = TRACE_FORMAT(trace, "op = %" PRId64, op);
+    loader->calls = TRACE_FORMAT(trace, "id = %" PRId64, op);
+    loader->waits = TRACE_FORMAT(trace, "op = %" PRId64, op);
+    loader->messages =
+        TRACE_FORMAT(trace,
+                     "op = %" PRId64 " OR (src = %" PRId64 " AND channel != 'runtime'"
+                     " AND (handled_ns IS NULL OR handled_ns > delivered_ns))",
+                     op, pe);
     if (peer < 0)
         return;
-    text_format(&loader->calls, " OR pe = %" PRId64, peer);
-    text_format(&loader->waits, " OR pe = %" PRId64, peer);
-    text_format(&loader->messages, " OR (dst = %" PRId64 " AND kind IN ('put', 'atomic'))", peer);
+    loader->calls = TRACE_FORMAT(trace, "%s OR pe = %" PRId64, loader->calls, peer);
+    loader->waits = TRACE_FORMAT(trace, "%s OR pe = %" PRId64, loader->waits, peer);
+    loader->messages = TRACE_FORMAT(
+        trace, "%s OR (dst = %" PRId64 " AND kind IN ('put', 'atomic'))", loader->messages, peer);
 }
 
-static void add_chosen(struct text *sql, const char *one_pe, const char *other_pe,
-                       const struct selection *selection)
+static const char *sql_chosen(const struct selection *selection, const char *one_pe,
+                              const char *other_pe)
 {
-    text_add(sql, "(");
-    sql_add_among(sql, one_pe, &selection->pes);
-    text_add(sql, " OR ");
-    sql_add_among(sql, other_pe, &selection->pes);
-    text_add(sql, ") AND ");
-    sql_add_unfolded(sql, "op", selection);
+    struct trace *trace = selection->trace;
+    return TRACE_FORMAT(trace, "(%s OR %s) AND %s", sql_among(trace, one_pe, &selection->pes),
+                        sql_among(trace, other_pe, &selection->pes), sql_unfolded(selection, "op"));
 }
 
 static void choose_rows_of_run(struct chronicle_loader *loader)
 {
     const struct selection *selection = &loader->scope->selection;
-    sql_add_among(&loader->calls, "pe", &selection->pes);
-    add_chosen(&loader->of_call, "pe", "pe", selection);
-    add_chosen(&loader->messages, "src", "dst", selection);
-    add_chosen(&loader->waits, "pe", "pe", selection);
+    loader->calls = sql_among(selection->trace, "pe", &selection->pes);
+    loader->of_call = loader->waits = sql_chosen(selection, "pe", "pe");
+    loader->messages = sql_chosen(selection, "src", "dst");
 }
 
 /* A put's message outlives its call, which may so lie before the window. */
@@ -224,32 +220,26 @@ void chronicle_load(struct chronicle *chronicle, const struct chronicle_scope *s
         choose_rows_of_call(&loader);
     } else {
         choose_rows_of_run(&loader);
-        load_notes(&loader, "window_notes", loader.calls.bytes);
-        load_output(&loader, "window_output", loader.calls.bytes);
-        load_observations(&loader, "window_observations", loader.calls.bytes);
+        load_notes(&loader, "window_notes", loader.calls);
+        load_output(&loader, "window_output", loader.calls);
+        load_observations(&loader, "window_observations", loader.calls);
     }
-    load_calls(&loader, "window_ops", loader.calls.bytes);
-    load_messages(&loader, "window_messages", loader.messages.bytes);
-    load_waits(&loader, "window_waits", loader.waits.bytes);
-    load_keys(&loader, "window_keys", loader.of_call.bytes);
-    load_detours(&loader, DETOURS, loader.of_call.bytes);
-    load_stores(&loader, "window_stores", loader.of_call.bytes);
-    load_marks(&loader, "window_marks", loader.of_call.bytes);
+    load_calls(&loader, "window_ops", loader.calls);
+    load_messages(&loader, "window_messages", loader.messages);
+    load_waits(&loader, "window_waits", loader.waits);
+    load_keys(&loader, "window_keys", loader.of_call);
+    load_detours(&loader, DETOURS, loader.of_call);
+    load_stores(&loader, "window_stores", loader.of_call);
+    load_marks(&loader, "window_marks", loader.of_call);
     load_faults(&loader, "window_faults", "1");
     load_findings(&loader, scope->op ? "findings" : "window_findings",
-                  scope->op ? loader.of_call.bytes : "1");
+                  scope->op ? loader.of_call : "1");
     load_earlier_calls(&loader);
     link_rows(chronicle);
-
-    text_free(&loader.of_call);
-    text_free(&loader.messages);
-    text_free(&loader.waits);
-    text_free(&loader.calls);
 }
 
 void chronicle_free(struct chronicle *chronicle)
 {
-    ARRAY_FREE_WITH(chronicle->strings, free);
     free(chronicle->calls.items);
     free(chronicle->messages.items);
     free(chronicle->waits.items);

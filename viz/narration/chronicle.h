@@ -110,7 +110,6 @@ struct chronicle {
     ARRAY(struct remark_row) notes, output;
     ARRAY(struct observation_row) observations;
     ARRAY(struct finding_row) findings;
-    ARRAY(char *) strings;
 };
 
 void chronicle_load(struct chronicle *chronicle, const struct chronicle_scope *scope);

@@ -199,10 +199,7 @@ bool explain_path(struct trace *trace, bool all, struct text *out)
     if (!trace_check_has_times(trace, "the critical path"))
         return false;
     struct text page = {0};
-    name_run(&page, trace);
-    text_add(&page, "\n");
-    name_settings(&page, trace);
-    text_add(&page, "\n\n");
+    text_format(&page, "%s\n%s\n\n", name_run(trace), name_settings(trace));
     path_tell(trace, all, &page);
     text_add_printable(out, text_string(&page));
     text_free(&page);
@@ -216,14 +213,10 @@ bool explain_trace(struct trace *trace, const struct view_options *options, bool
     struct text page = {0};
     if (narration_load(&narration, trace, options,
                        all || options->op ? ROWS_FOR_ALL : ROWS_FOR_SAMPLE)) {
-        if (options->op) {
+        if (options->op)
             summarize_call(&narration, &page);
-        } else {
-            name_run(&page, trace);
-            text_add(&page, "\n");
-            name_settings(&page, trace);
-            text_add(&page, "\n");
-        }
+        else
+            text_format(&page, "%s\n%s\n", name_run(trace), name_settings(trace));
         text_add(&page, "\n");
         bool shortened = add_story(&narration, all, &page);
         if (!options->op && wants_path(trace, options, shortened)) {

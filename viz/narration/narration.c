@@ -211,10 +211,9 @@ static bool is_in_scope(const struct narration *narration, const struct told_ste
     const struct chronicle_scope *scope = &narration->scope;
     if (scope->op)
         return step->op == scope->op;
-    const pe_list *pes = &scope->selection.pes;
-    bool chosen = !pes->count || step->topic == TOPIC_FINDING || step->topic == TOPIC_FAULT ||
-                  pe_list_find(pes, (int)step->pe) < pes->count ||
-                  pe_list_find(pes, (int)step->peer) < pes->count;
+    bool chosen = step->topic == TOPIC_FINDING || step->topic == TOPIC_FAULT ||
+                  selection_has_pe(&scope->selection, step->pe) ||
+                  selection_has_pe(&scope->selection, step->peer);
     return chosen && step->time_ns >= scope->selection.window.from_ns &&
            step->time_ns <= scope->selection.window.to_ns &&
            (step->seq <= narration->chronicle.last_seq || step->topic == TOPIC_FINDING);
@@ -295,5 +294,4 @@ void narration_free(struct narration *narration)
     clear_steps(narration);
     free(narration->steps.items);
     chronicle_free(&narration->chronicle);
-    selection_free(&narration->scope.selection);
 }

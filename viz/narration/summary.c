@@ -25,14 +25,10 @@ static struct phrase duration_in(const struct rows *rows, int column)
 static struct rows select_for_pes(const struct narration *narration, const char *before,
                                   const char *column, const char *after)
 {
-    struct text sql = {0};
-    text_format(&sql, "%s WHERE ", before);
-    sql_add_among(&sql, column, &narration->scope.selection.pes);
-    text_format(&sql, " %s", after);
-    struct rows rows =
-        TRACE_SELECT(narration->chronicle.trace, sql.bytes, narration->chronicle.end_ns);
-    text_free(&sql);
-    return rows;
+    struct trace *trace = narration->chronicle.trace;
+    const char *among = sql_among(trace, column, &narration->scope.selection.pes);
+    return TRACE_SELECT(trace, TRACE_FORMAT(trace, "%s WHERE %s %s", before, among, after),
+                        narration->chronicle.end_ns);
 }
 
 static void add_look_ups(const struct narration *narration, struct text *out)

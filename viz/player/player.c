@@ -114,11 +114,8 @@ static void add_state_diagram(struct text *json, struct trace *trace)
 static void add_facts(struct text *json, const struct narration *narration)
 {
     struct trace *trace = narration->chronicle.trace;
-    struct text words = {0};
-    name_settings(&words, trace);
     text_add(json, "\"settings\":");
-    quote_json(json, text_string(&words));
-    text_free(&words);
+    quote_json(json, name_settings(trace));
     text_format(json, ",\"has_times\":%s,\"cut_seq\":%" PRId64 ",\n",
                 trace_is_imported(trace) ? "false" : "true",
                 narration->chronicle.last_seq == INT64_MAX ? 0 : narration->chronicle.last_seq);
@@ -150,10 +147,7 @@ static void fill_slot(struct text *html, const char *slot, const struct narratio
 {
     struct trace *trace = narration->chronicle.trace;
     if (strcmp(slot, "title") == 0) {
-        struct text title = {0};
-        name_run(&title, trace);
-        quote_xml(html, text_string(&title));
-        text_free(&title);
+        quote_xml(html, name_run(trace));
     } else if (strcmp(slot, "style") == 0) {
         text_add(html, embedded_find("viz/player/player.css")->text);
         text_add(html, embedded_find("viz/player/panels.css")->text);

@@ -278,28 +278,21 @@ static void draw_body(struct profile_sheet *sheet, const struct selection *selec
 
 void profile_draw(struct trace *trace, const struct view_options *options, struct text *dot)
 {
-    struct selection selection = {0};
-    if (trace_check_has_times(trace, "a profile") && selection_make(&selection, trace, options)) {
-        size_t pe_count =
-            selection.pes.count > 0 ? selection.pes.count : (size_t)selection.pe_count;
-        size_t slice_count = larger(MIN_SLICES, smaller(PLOT_WIDTH, MAX_CELLS / pe_count));
-        struct profile_sheet sheet = {.usage = usage_read(&selection, MAX_ROWS, slice_count)};
-        usage_add_path(&sheet.usage, trace);
-        struct text title = {0}, subtitle = {0};
-        name_run(&title, trace);
-        name_settings(&subtitle, trace);
-        text_format(&subtitle, "; %s", format_time((uint64_t)sheet.usage.span_ns).text);
-        double y =
-            canvas_heading(&sheet.canvas, text_string(&title), text_string(&subtitle), SHEET_RIGHT);
-        if (sheet.usage.span_ns > 0)
-            draw_body(&sheet, &selection, y);
-        else
-            label_at(&sheet.canvas, "No time passes here.",
-                     (struct point){CANVAS_MARGIN, y + SECTION_GAP}, ALIGN_LEFT);
-        canvas_finish(&sheet.canvas, dot);
-        usage_free(&sheet.usage);
-        text_free(&title);
-        text_free(&subtitle);
-    }
-    selection_free(&selection);
+    struct selection selection;
+    if (!trace_check_has_times(trace, "a profile") || !selection_make(&selection, trace, options))
+        return;
+    size_t pe_count = selection.pes.count > 0 ? selection.pes.count : (size_t)selection.pe_count;
+    size_t slice_count = larger(MIN_SLICES, smaller(PLOT_WIDTH, MAX_CELLS / pe_count));
+    struct profile_sheet sheet = {.usage = usage_read(&selection, MAX_ROWS, slice_count)};
+    usage_add_path(&sheet.usage, trace);
+    const char *subtitle = TRACE_FORMAT(trace, "%s; %s", name_settings(trace),
+                                        format_time((uint64_t)sheet.usage.span_ns).text);
+    double y = canvas_heading(&sheet.canvas, name_run(trace), subtitle, SHEET_RIGHT);
+    if (sheet.usage.span_ns > 0)
+        draw_body(&sheet, &selection, y);
+    else
+        label_at(&sheet.canvas, "No time passes here.",
+                 (struct point){CANVAS_MARGIN, y + SECTION_GAP}, ALIGN_LEFT);
+    canvas_finish(&sheet.canvas, dot);
+    usage_free(&sheet.usage);
 }

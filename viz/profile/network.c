@@ -30,20 +30,17 @@ struct network_tally {
 static uint64_t read_bandwidth(struct trace *trace, const char *key)
 {
     static const char prefixes[] = "kMGT";
-    char *written = trace_run_text(trace, key), *unit;
-    double value = strtod(written, &unit);
+    char *unit;
+    double value = strtod(trace_run_text(trace, key), &unit);
     const char *prefix = *unit ? strchr(prefixes, *unit == 'K' ? 'k' : *unit) : NULL;
     if (prefix)
         value *= pow(unit[1] == 'i' ? 1024 : 1000, (double)(prefix - prefixes + 1));
-    free(written);
     return value > 0 ? (uint64_t)fmin(value, MAX_BITS_PER_S) : 0;
 }
 
 static int read_bounded(struct trace *trace, const char *key, int least, int most)
 {
-    char *written = trace_run_text(trace, key);
-    long value = strtol(written, NULL, 10);
-    free(written);
+    long value = strtol(trace_run_text(trace, key), NULL, 10);
     return value < least ? least : (int)smaller((uint64_t)value, (uint64_t)most);
 }
 
@@ -51,17 +48,15 @@ static struct topology read_topology(const struct selection *selection)
 {
     static const char *const names[] = {TOPOLOGY_NAMES};
     struct trace *trace = selection->trace;
-    char *name = trace_run_text(trace, "topology");
-    struct topology topology = {kind_named(name, names, COUNT_OF(names)) % COUNT_OF(names),
-                                read_bounded(trace, "nodes", 1, selection->pe_count),
-                                read_bounded(trace, "switch-nodes", 2, MAX_SWITCH_NODES),
-                                read_bounded(trace, "taper", 1, MAX_SWITCH_NODES),
-                                read_bounded(trace, "torus-dimensions", 1, MAX_TORUS_DIMENSIONS),
-                                read_bandwidth(trace, "send-bandwidth"),
-                                read_bandwidth(trace, "receive-bandwidth"),
-                                read_bandwidth(trace, "link-bandwidth")};
-    free(name);
-    return topology;
+    const char *name = trace_run_text(trace, "topology");
+    return (struct topology){kind_named(name, names, COUNT_OF(names)) % COUNT_OF(names),
+                             read_bounded(trace, "nodes", 1, selection->pe_count),
+                             read_bounded(trace, "switch-nodes", 2, MAX_SWITCH_NODES),
+                             read_bounded(trace, "taper", 1, MAX_SWITCH_NODES),
+                             read_bounded(trace, "torus-dimensions", 1, MAX_TORUS_DIMENSIONS),
+                             read_bandwidth(trace, "send-bandwidth"),
+                             read_bandwidth(trace, "receive-bandwidth"),
+                             read_bandwidth(trace, "link-bandwidth")};
 }
 
 static int compare_hops(const void *first, const void *second)
@@ -155,20 +150,16 @@ static struct ranking rank(carrier_list *list, const char *title, int64_t span_n
 /* Of a message that is under way at the window's edge, only its share of the bytes counts. */
 static struct rows select_pairs(const struct selection *selection, int64_t span_ns)
 {
-    struct text sql = {0};
-    text_add(&sql,
-             "SELECT src, dst, a.node, b.node, total_bytes, total_messages FROM"
-             " (SELECT src, dst, count(*) AS total_messages, total(bytes * coalesce(1.0 *"
-             " max(0, min(delivered_ns, ?2) - max(sent_ns, ?1)) / (delivered_ns - sent_ns), 1))"
-             " AS total_bytes FROM window_messages WHERE ");
-    sql_add_among(&sql, "src", &selection->pes);
-    text_add(&sql, " OR ");
-    sql_add_among(&sql, "dst", &selection->pes);
-    text_add(&sql, " GROUP BY src, dst) JOIN pes a ON a.pe = src JOIN pes b ON b.pe = dst");
-    struct rows rows = TRACE_SELECT(selection->trace, sql.bytes, selection->window.from_ns,
-                                    selection->window.from_ns + span_ns);
-    text_free(&sql);
-    return rows;
+    struct trace *trace = selection->trace;
+    const char *sql = TRACE_FORMAT(
+        trace,
+        "SELECT src, dst, a.node, b.node, total_bytes, total_messages FROM"
+        " (SELECT src, dst, count(*) AS total_messages, total(bytes * coalesce(1.0 *"
+        " max(0, min(delivered_ns, ?2) - max(sent_ns, ?1)) / (delivered_ns - sent_ns), 1))"
+        " AS total_bytes FROM window_messages WHERE %s OR %s GROUP BY src, dst)"
+        " JOIN pes a ON a.pe = src JOIN pes b ON b.pe = dst",
+        sql_among(trace, "src", &selection->pes), sql_among(trace, "dst", &selection->pes));
+    return TRACE_SELECT(trace, sql, selection->window.from_ns, selection->window.from_ns + span_ns);
 }
 
 void rankings_of_network(const struct selection *selection, int64_t span_ns, struct ranking *cards,

@@ -66,19 +66,15 @@ static void write_body(struct text *text, const struct usage *usage,
 
 void profile_write(struct trace *trace, const struct view_options *options, struct text *text)
 {
-    struct selection selection = {0};
-    if (trace_check_has_times(trace, "a profile") && selection_make(&selection, trace, options)) {
-        struct usage usage = usage_read(&selection, MAX_ROWS, SLICES);
-        usage_add_path(&usage, trace);
-        name_run(text, trace);
-        text_add(text, "\n");
-        name_settings(text, trace);
-        text_add(text, "\n\n");
-        if (usage.span_ns > 0)
-            write_body(text, &usage, &selection);
-        else
-            text_add(text, "No time passes here.\n");
-        usage_free(&usage);
-    }
-    selection_free(&selection);
+    struct selection selection;
+    if (!trace_check_has_times(trace, "a profile") || !selection_make(&selection, trace, options))
+        return;
+    struct usage usage = usage_read(&selection, MAX_ROWS, SLICES);
+    usage_add_path(&usage, trace);
+    text_format(text, "%s\n%s\n\n", name_run(trace), name_settings(trace));
+    if (usage.span_ns > 0)
+        write_body(text, &usage, &selection);
+    else
+        text_add(text, "No time passes here.\n");
+    usage_free(&usage);
 }

@@ -153,9 +153,9 @@ void timeline_draw(const struct timeline *timeline, struct text *dot, timeline_a
 {
     struct canvas canvas = {.is_sketch = timeline->bare};
     struct timeline_layout layout = layout_across(timeline);
-    double y = timeline->bare ? CANVAS_MARGIN / 2.0
-                              : canvas_heading(&canvas, text_string(&timeline->title),
-                                               text_string(&timeline->subtitle), layout.right);
+    double y = timeline->bare
+                   ? CANVAS_MARGIN / 2.0
+                   : canvas_heading(&canvas, timeline->title, timeline->subtitle, layout.right);
     sketch_layer(&canvas, "heading");
     y = draw_headers(&canvas, &layout, y);
     sketch_layer(&canvas, "ground");

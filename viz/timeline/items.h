@@ -70,8 +70,8 @@ struct moment {
 };
 
 struct timeline {
-    struct text title, subtitle;
-    struct text before, after; /* what lies outside the part shown, in a few words */
+    const char *title, *subtitle; /* kept by the trace */
+    struct text before, after;    /* what lies outside the part shown, in a few words */
     struct text advice;
     bool bare;
     bool has_times; /* or only order */

@@ -50,19 +50,13 @@ static struct rows select_rows(const struct timeline_reading *reading, enum item
     text_format(&sql, "SELECT id, seq, %s, %s, %s FROM %s%s t WHERE coalesce(%s >= ?, 1)", pe, word,
                 source->columns, windowed ? "window_" : "", source->table,
                 source->last_seq ? source->last_seq : "seq");
-    if (kind != ITEM_FINDING) {
-        text_add(&sql, " AND ");
-        sql_add_of_kind(&sql, word, selection, source->category);
-        text_add(&sql, " AND (");
-        sql_add_among(&sql, pe, &reading->timeline->pes);
-        text_add(&sql, " OR ");
-        sql_add_among(&sql, kind == ITEM_MESSAGE ? "dst" : pe, &reading->timeline->pes);
-        text_add(&sql, ")");
-    }
-    if (source->foldable) {
-        text_add(&sql, " AND ");
-        sql_add_unfolded(&sql, source->foldable, selection);
-    }
+    if (kind != ITEM_FINDING)
+        text_format(&sql, " AND %s AND (%s OR %s)", sql_of_kind(selection, word, source->category),
+                    sql_among(selection->trace, pe, &reading->timeline->pes),
+                    sql_among(selection->trace, kind == ITEM_MESSAGE ? "dst" : pe,
+                              &reading->timeline->pes));
+    if (source->foldable)
+        text_format(&sql, " AND %s", sql_unfolded(selection, source->foldable));
     struct rows rows = TRACE_SELECT(selection->trace, sql.bytes,
                                     windowed ? reading->timeline->from.seq : reading->cut.seq);
     text_free(&sql);
@@ -131,10 +125,8 @@ static bool joins_run(struct like_rows *run, struct timeline *timeline, enum ite
     if (run->length < MAX_RUN)
         return false;
     struct timeline_item *last = &timeline->items.items[timeline->items.count - 1];
-    struct text words = {0};
-    text_format(&words, "and %" PRId64 " more like that", run->folded);
     free(last->words[PHASE_START]);
-    last->words[PHASE_START] = words.bytes;
+    last->words[PHASE_START] = string_format("and %" PRId64 " more like that", run->folded);
     return true;
 }
 

@@ -213,8 +213,8 @@ static void fill(struct timeline *timeline, struct selection *selection,
                      "Collectives are folded; --collectives unfold shows their messages.\n");
     }
     find_others(timeline);
-    name_run(&timeline->title, selection->trace);
-    name_settings(&timeline->subtitle, selection->trace);
+    timeline->title = name_run(selection->trace);
+    timeline->subtitle = name_settings(selection->trace);
     describe_start(timeline, selection);
     describe_end(timeline, selection);
 }
@@ -228,7 +228,6 @@ struct timeline *timeline_load(struct trace *trace, const struct view_options *o
     struct selection selection;
     if (selection_make(&selection, trace, options) && choose_pes(timeline, &selection))
         fill(timeline, &selection, options);
-    selection_free(&selection);
     if (trace->problem->status == STATUS_OK)
         return timeline;
     timeline_free(timeline);
@@ -240,8 +239,6 @@ void timeline_free(struct timeline *timeline)
     if (!timeline)
         return;
     timeline_forget(timeline);
-    text_free(&timeline->title);
-    text_free(&timeline->subtitle);
     text_free(&timeline->before);
     text_free(&timeline->after);
     text_free(&timeline->advice);

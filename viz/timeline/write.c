@@ -180,8 +180,7 @@ void timeline_write(const struct timeline *timeline, struct text *text)
                             .dead = alloc_zeroed(slots, sizeof(bool))};
     sketch.line = alloc_zeroed(sketch_width(&sketch) + 1, 1);
 
-    text_format(text, "%s\n%s\n\n", text_string(&timeline->title),
-                text_string(&timeline->subtitle));
+    text_format(text, "%s\n%s\n\n", timeline->title, timeline->subtitle);
     write_header(&sketch);
     write_strip(text, &timeline->before);
     write_events(&sketch);

@@ -26,20 +26,15 @@ static void rank_pair(struct tally *tally, struct pair pair)
 
 static struct rows select_totals(const struct selection *selection)
 {
-    struct text unfolded = {0};
-    sql_add_unfolded(&unfolded, "t.op", selection);
-    struct text sql = {0};
-    text_format(
-        &sql,
+    const char *unfolded = sql_unfolded(selection, "t.op");
+    const char *sql = TRACE_FORMAT(
+        selection->trace,
         "SELECT src, dst, kind, count(*), total(bytes) FROM (SELECT src, dst, kind, bytes"
         " FROM window_messages t WHERE sent_ns >= ? AND %s UNION ALL"
         " SELECT iif(inward, peer, pe), iif(inward, pe, peer), kind, amount FROM (SELECT *,"
         " %s AS inward FROM window_marks t WHERE kind = 'local_copy' AND %s)) GROUP BY 1, 2, 3",
-        unfolded.bytes, SQL_COPY_IS_INWARD, unfolded.bytes);
-    struct rows rows = TRACE_SELECT(selection->trace, sql.bytes, selection->window.from_ns);
-    text_free(&unfolded);
-    text_free(&sql);
-    return rows;
+        unfolded, SQL_COPY_IS_INWARD, unfolded);
+    return TRACE_SELECT(selection->trace, sql, selection->window.from_ns);
 }
 
 static void count_messages(struct tally *tally, const struct selection *selection)
@@ -78,11 +73,11 @@ static void count_messages(struct tally *tally, const struct selection *selectio
 static void describe(struct tally *tally, const struct selection *selection)
 {
     struct text *subtitle = &tally->subtitle;
-    name_run(&tally->title, selection->trace);
-    name_settings(subtitle, selection->trace);
-    text_format(
-        subtitle, "\n%s with %s, along %s", format_count(tally->total.messages, "message").text,
-        format_size(tally->total.bytes).text, format_count(tally->pair_count, "route").text);
+    tally->title = name_run(selection->trace);
+    text_format(subtitle, "%s\n%s with %s, along %s", name_settings(selection->trace),
+                format_count(tally->total.messages, "message").text,
+                format_size(tally->total.bytes).text,
+                format_count(tally->pair_count, "route").text);
     if (selection->folds_start || selection->folds_end)
         text_format(subtitle, "; --unfold adds %s%s%s", selection->folds_start ? "start-up" : "",
                     selection->folds_start && selection->folds_end ? " and " : "",
@@ -91,11 +86,11 @@ static void describe(struct tally *tally, const struct selection *selection)
 
 struct tally tally_read(struct trace *trace, const struct view_options *options, size_t max_side)
 {
-    struct tally tally = {.group_size = 1};
+    struct tally tally = {.title = "", .group_size = 1};
     struct selection selection;
     if (selection_make(&selection, trace, options)) {
         for (int pe = 0; pe < selection.pe_count; pe++)
-            if (selection.pes.count == 0 || pe_list_find(&selection.pes, pe) < selection.pes.count)
+            if (selection_has_pe(&selection, pe))
                 *ARRAY_PUSH(tally.pes) = pe;
         while (tally.pes.count > tally.group_size * max_side)
             tally.group_size *= 2;
@@ -108,13 +103,11 @@ struct tally tally_read(struct trace *trace, const struct view_options *options,
         }
         describe(&tally, &selection);
     }
-    selection_free(&selection);
     return tally;
 }
 
 void tally_free(struct tally *tally)
 {
-    text_free(&tally->title);
     text_free(&tally->subtitle);
     free(tally->pes.items);
     free(tally->cells);

@@ -25,7 +25,8 @@ struct pair {
 };
 
 struct tally {
-    struct text title, subtitle;
+    const char *title;
+    struct text subtitle;
     pe_list pes;
     size_t side;                /* rows, and columns, of the matrix */
     size_t group_size;          /* PEs that share one */

@@ -215,7 +215,7 @@ static void draw_tally(struct canvas *canvas, const struct tally *tally)
     double cell_size = tally->side <= MAX_ITEMIZED_SIDE ? 150 : floor(576 / (double)tally->side);
     double extent = cell_size * (double)tally->side;
     double side_x = MATRIX_LEFT + extent + 40;
-    double top = canvas_heading(canvas, text_string(&tally->title), text_string(&tally->subtitle),
+    double top = canvas_heading(canvas, tally->title, text_string(&tally->subtitle),
                                 fmax(side_x + SIDE_WIDTH, 820));
     struct matrix matrix = {canvas, tally, {MATRIX_LEFT, top + 50}, .cell_size = cell_size};
     choose_shades(&matrix);
@@ -270,7 +270,7 @@ static void write_matrix(struct text *text, const struct tally *tally)
 void traffic_write(struct trace *trace, const struct view_options *options, struct text *text)
 {
     struct tally tally = tally_read(trace, options, MAX_WRITTEN_SIDE);
-    text_format(text, "%s\n%s\n", text_string(&tally.title), text_string(&tally.subtitle));
+    text_format(text, "%s\n%s\n", tally.title, text_string(&tally.subtitle));
     write_matrix(text, &tally);
     text_add(text, tally.total.messages > 0 ? "\nBy kind\n" : "");
     for (int kind = 0; kind < TRAFFIC_KINDS; kind++)

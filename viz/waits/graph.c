@@ -21,40 +21,35 @@ struct survey {
     struct wait_graph *graph;
     struct selection selection;
     bool hung;
-    struct text relation; /* a query for pe, peer, reason, total_ns and weight */
     ARRAY(struct arc) arcs;
     size_t *components;
     pe_list shown;
 };
 
-static void define_relation(struct survey *survey)
+/* A query for pe, peer, reason, total_ns and weight. */
+static const char *define_relation(const struct survey *survey)
 {
-    if (survey->hung) {
-        text_add(&survey->relation,
-                 "SELECT b.pe, b.peer, reason, NULL AS total_ns, (reason <> 'collective') +"
-                 " (kind IS NOT 'finalize') AS weight FROM blocked b LEFT JOIN ops ON id = op");
-        return;
-    }
-    text_add(&survey->relation,
-             "SELECT pe, peer, reason, total(end_ns - start_ns) AS total_ns,"
-             " total(end_ns - start_ns) AS weight FROM window_waits t"
-             " WHERE end_ns > start_ns AND reason NOT IN ('compute', 'cost') AND ");
-    sql_add_unfolded(&survey->relation, "t.op", &survey->selection);
-    text_add(&survey->relation, " GROUP BY 1, 2, 3");
+    if (survey->hung)
+        return "SELECT b.pe, b.peer, reason, NULL AS total_ns, (reason <> 'collective') +"
+               " (kind IS NOT 'finalize') AS weight FROM blocked b LEFT JOIN ops ON id = op";
+    return TRACE_FORMAT(survey->selection.trace,
+                        "SELECT pe, peer, reason, total(end_ns - start_ns) AS total_ns,"
+                        " total(end_ns - start_ns) AS weight FROM window_waits t"
+                        " WHERE end_ns > start_ns AND reason NOT IN ('compute', 'cost') AND %s"
+                        " GROUP BY 1, 2, 3",
+                        sql_unfolded(&survey->selection, "t.op"));
 }
 
 /* Keeps the relation's rows in the table wait_relation, as they are read several times. */
 static void store_relation(struct survey *survey)
 {
-    struct text sql = {0};
-    text_format(&sql,
-                "CREATE TEMP TABLE wait_relation AS SELECT * FROM (%s)"
-                " WHERE pe BETWEEN 0 AND %d AND coalesce(peer, 0) BETWEEN 0 AND %d",
-                survey->relation.bytes, survey->selection.pe_count - 1,
-                survey->selection.pe_count - 1);
+    const char *sql = TRACE_FORMAT(
+        survey->selection.trace,
+        "CREATE TEMP TABLE wait_relation AS SELECT * FROM (%s)"
+        " WHERE pe BETWEEN 0 AND %d AND coalesce(peer, 0) BETWEEN 0 AND %d",
+        define_relation(survey), survey->selection.pe_count - 1, survey->selection.pe_count - 1);
     TRACE_INTEGER(survey->selection.trace, "DROP TABLE IF EXISTS temp.wait_relation");
-    TRACE_INTEGER(survey->selection.trace, sql.bytes);
-    text_free(&sql);
+    TRACE_INTEGER(survey->selection.trace, sql);
 }
 
 static bool on_cycle(const struct survey *survey, int from, int to)
@@ -249,7 +244,7 @@ static void describe_run(const struct survey *survey)
 {
     struct wait_graph *graph = survey->graph;
     struct trace *trace = survey->selection.trace;
-    name_run(&graph->title, trace);
+    graph->title = name_run(trace);
     struct rows rows = TRACE_SELECT(trace, "SELECT kind, time_ns FROM findings"
                                            " WHERE kind IN ('deadlock', 'livelock')");
     if (survey->hung && rows_next(&rows))
@@ -268,12 +263,11 @@ static void describe_run(const struct survey *survey)
 
 struct wait_graph wait_graph_read(struct trace *trace, const struct view_options *options)
 {
-    struct wait_graph graph = {0};
+    struct wait_graph graph = {.title = ""};
     struct survey survey = {.graph = &graph,
                             .hung = TRACE_INTEGER(trace, "SELECT 1 FROM blocked") == 1};
     if (trace_check_has_times(trace, "the waits view") &&
         selection_make(&survey.selection, trace, options)) {
-        define_relation(&survey);
         store_relation(&survey);
         find_cycles(&survey);
         choose_pes(&survey);
@@ -283,8 +277,6 @@ struct wait_graph wait_graph_read(struct trace *trace, const struct view_options
         add_edges(&survey);
         describe_run(&survey);
     }
-    selection_free(&survey.selection);
-    text_free(&survey.relation);
     free(survey.arcs.items);
     free(survey.components);
     free(survey.shown.items);
@@ -299,7 +291,6 @@ void wait_graph_free(struct wait_graph *graph)
         text_free(&graph->edges.items[i].words);
     free(graph->nodes.items);
     free(graph->edges.items);
-    text_free(&graph->title);
     text_free(&graph->subtitle);
     text_free(&graph->cycle);
 }

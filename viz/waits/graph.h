@@ -14,7 +14,6 @@ enum {
 struct wait_node {
     int pe;
     bool on_cycle;
-    bool has_reason[WAIT_REASON_COUNT + 1];
     struct text words; /* printable lines; those that are indented explain the one before */
 };
 
@@ -26,7 +25,8 @@ struct wait_edge {
 };
 
 struct wait_graph {
-    struct text title, subtitle;
+    const char *title;
+    struct text subtitle;
     struct text cycle; /* one of them, in words; empty if there is none */
     int hidden_count;
     ARRAY(struct wait_node) nodes;

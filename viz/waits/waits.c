@@ -56,7 +56,7 @@ void waits_draw(struct trace *trace, const struct view_options *options, struct 
     struct wait_graph graph = wait_graph_read(trace, options);
     if (graph.cycle.length > 0)
         text_format(&graph.subtitle, "\nThick arrows lie on a cycle: %s", graph.cycle.bytes);
-    graph_begin(dot, text_string(&graph.title), text_string(&graph.subtitle));
+    graph_begin(dot, graph.title, text_string(&graph.subtitle));
     text_format(dot, "rankdir=%s nodesep=0.45\n", graph.nodes.count <= 3 ? "LR" : "TB ranksep=0.3");
     for (size_t i = 0; i < graph.nodes.count; i++)
         draw_node(dot, &graph, &graph.nodes.items[i]);
@@ -69,7 +69,7 @@ void waits_draw(struct trace *trace, const struct view_options *options, struct 
 void waits_write(struct trace *trace, const struct view_options *options, struct text *text)
 {
     struct wait_graph graph = wait_graph_read(trace, options);
-    text_format(text, "%s\n%s\n", text_string(&graph.title), text_string(&graph.subtitle));
+    text_format(text, "%s\n%s\n", graph.title, text_string(&graph.subtitle));
     for (size_t i = 0; i < graph.nodes.count; i++) {
         struct wait_node *node = &graph.nodes.items[i];
         if (node->pe == ANY_PE)
