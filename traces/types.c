@@ -35,7 +35,11 @@ static bool narrow(struct typed_range *range, const struct data_type *part, uint
     return true;
 }
 
-bool type_step_in(struct typed_range *range, const struct type_member **member)
+/*
+ * Narrows the range to the element or member that holds all of it, and gives that member, if it is
+ * one. False if there is no such part.
+ */
+static bool type_step_in(struct typed_range *range, const struct type_member **member)
 {
     const struct data_type *type = range->type;
     *member = NULL;

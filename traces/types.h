@@ -45,12 +45,6 @@ struct typed_range {
 };
 
 /*
- * Narrows the range to the element or member that holds all of it, and gives that member, if it is
- * one. False if there is no such part.
- */
-bool type_step_in(struct typed_range *range, const struct type_member **member);
-
-/*
  * Adds what follows the object's name, such as "[2][1].mass" or "[8..15]", if `text` is not NULL.
  * Returns the type whose bytes the range is, or NULL.
  */

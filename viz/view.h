@@ -32,4 +32,16 @@ struct view_options {
     bool bare;           /* for embedding: no title, no counts, no advice on seeing the rest */
 };
 
+typedef void view_function(struct trace *trace, const struct view_options *options,
+                           struct text *text);
+
+/* Each PE's segments and objects, and how one address is translated to a peer. */
+view_function memory_draw, memory_write;
+/* Who talks to whom: a matrix of senders and receivers, and totals by kind. */
+view_function traffic_draw, traffic_write;
+/* Who waits for whom: at the end of a run that hung, or else over the whole run. */
+view_function waits_draw, waits_write;
+/* Where the time went: each PE at true scale, the critical path, and the busiest hardware. */
+view_function profile_draw, profile_write;
+
 #endif

@@ -194,6 +194,17 @@ uint64_t option_number(const struct arguments *arguments, const char *name, uint
     return given ? given->number : fallback;
 }
 
+bool option_quantity(const struct arguments *arguments, const char *name, enum dimension dimension,
+                     uint64_t *value, struct problem *problem)
+{
+    const char *given = option_text(arguments, name);
+    struct text why = {0};
+    bool ok = !given || quantity_parse(dimension, given, value, &why) ||
+              problem_set(problem, STATUS_BAD_INPUT, "--%s: %s", name, text_string(&why));
+    text_free(&why);
+    return ok;
+}
+
 const char *option_next(const struct arguments *arguments, const char *name, size_t *cursor)
 {
     while (*cursor < arguments->options.count) {

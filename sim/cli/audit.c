@@ -44,9 +44,8 @@ static bool check_property(struct suite *suite, const struct embedded_file *file
                           text_string(&suite->cases.items[next].verdict.failures));
     }
     terminal_print(stdout, is_kept ? STYLE_GOOD : STYLE_BAD, is_kept ? "keeps  " : "FAILS  ");
-    terminal_print(stdout, STYLE_PLAIN, "%s", text.bytes);
+    terminal_print_text(stdout, STYLE_PLAIN, &text);
     fflush(stdout);
-    text_free(&text);
     return is_kept;
 }
 
@@ -66,8 +65,7 @@ static enum status check_all(struct suite *suite, const char *protocol, bool wit
                 format_count(suite->cases.count, "case").text);
     if (kept < total)
         text_add(&report, "For a scenario to run or replay: pgasim lessons NAME\n");
-    terminal_print(stdout, STYLE_PLAIN, "%s", report.bytes);
-    text_free(&report);
+    terminal_print_text(stdout, STYLE_PLAIN, &report);
     return kept == total ? STATUS_OK : STATUS_FAILED;
 }
 

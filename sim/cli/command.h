@@ -5,6 +5,7 @@
 #ifndef SIM_CLI_COMMAND_H
 #define SIM_CLI_COMMAND_H
 
+#include "sim/core/quantity.h"
 #include "traces/support/alloc.h"
 #include "traces/support/problem.h"
 
@@ -84,6 +85,9 @@ bool option_given(const struct arguments *arguments, const char *name);
 const char *option_text(const struct arguments *arguments, const char *name);
 /* For a choice, its place in the list, from 0. */
 uint64_t option_number(const struct arguments *arguments, const char *name, uint64_t fallback);
+/* Reads a time or a size, if the option was given. False with a problem. */
+bool option_quantity(const struct arguments *arguments, const char *name, enum dimension dimension,
+                     uint64_t *value, struct problem *problem);
 /* Walks every value of an option that may be repeated: start `cursor` at 0, and stop at NULL. */
 const char *option_next(const struct arguments *arguments, const char *name, size_t *cursor);
 /* False, with a problem, if both were given. */

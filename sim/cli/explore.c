@@ -42,15 +42,13 @@ static bool show_progress(void *context, const struct search_progress *progress)
 }
 
 /* The limit counts from now, so compiling is part of it. */
-static bool read_deadline(const char *text, uint64_t *deadline_ns, struct problem *problem)
+static bool read_deadline(const struct arguments *arguments, uint64_t *deadline_ns,
+                          struct problem *problem)
 {
-    struct text why = {0};
     uint64_t limit_ns = MAX_TIME_NS;
-    if (text && !quantity_parse(DIMENSION_TIME, text, &limit_ns, &why))
-        problem_set(problem, STATUS_BAD_INPUT, "--time-limit: %s", text_string(&why));
-    else if (limit_ns == 0)
+    if (option_quantity(arguments, "time-limit", DIMENSION_TIME, &limit_ns, problem) &&
+        limit_ns == 0)
         problem_set(problem, STATUS_BAD_INPUT, "--time-limit must be more than 0, such as 30s");
-    text_free(&why);
     *deadline_ns = console_clock_ns() + smaller(limit_ns, MAX_TIME_NS);
     return problem->status == STATUS_OK;
 }
@@ -59,12 +57,11 @@ static void add_outcome(struct text *text, const struct outcome *outcome, bool a
 {
     for (size_t i = 0; i < outcome->observations.count; i++) {
         const struct observation *observation = &outcome->observations.items[i];
-        struct text name = {0};
-        text_format(&name, "%d.%s", observation->pe, observation->name);
+        char *name = string_format("%d.%s", observation->pe, observation->name);
         text_add(text, i > 0 ? ", " : "");
-        (as_json ? quote_json : text_add)(text, text_string(&name));
+        (as_json ? quote_json : text_add)(text, name);
         text_format(text, as_json ? ": %" PRId64 : " = %" PRId64, observation->value);
-        text_free(&name);
+        free(name);
     }
 }
 
@@ -173,7 +170,7 @@ static enum status run_explore(const struct arguments *arguments, struct problem
     };
     const char *shard = option_text(arguments, "shard");
     if ((shard && !shards_read(shard, &options, problem)) ||
-        !read_deadline(option_text(arguments, "time-limit"), &deadline_ns, problem) ||
+        !read_deadline(arguments, &deadline_ns, problem) ||
         !options_exclude(arguments, "random", "no-reduction", problem) ||
         !options_exclude(arguments, "output", "no-trace", problem))
         return problem->status;

@@ -1,5 +1,6 @@
 #include "sim/cli/filter.h"
 
+#include "model/arithmetic.h"
 #include "sim/core/quantity.h"
 
 const struct command_option filter_options[] = {
@@ -10,25 +11,16 @@ const struct command_option filter_options[] = {
     {0},
 };
 
-static bool read_time(int64_t *time_ns, const struct arguments *arguments, const char *name,
-                      struct problem *problem)
-{
-    const char *given = option_text(arguments, name);
-    uint64_t value = 0;
-    struct text why = {0};
-    bool ok = !given || quantity_parse(DIMENSION_TIME, given, &value, &why) ||
-              problem_set(problem, STATUS_BAD_INPUT, "--%s: %s", name, text_string(&why));
-    text_free(&why);
-    *time_ns = value < INT64_MAX ? (int64_t)value : INT64_MAX;
-    return ok;
-}
-
 bool filter_read(struct view_options *options, const struct arguments *arguments,
                  struct problem *problem)
 {
     options->pes = option_text(arguments, "pes");
     options->unfold = option_given(arguments, "unfold");
     options->has_to = option_given(arguments, "to");
-    return read_time(&options->from_ns, arguments, "from", problem) &&
-           read_time(&options->to_ns, arguments, "to", problem);
+    uint64_t from_ns = 0, to_ns = 0;
+    bool ok = option_quantity(arguments, "from", DIMENSION_TIME, &from_ns, problem) &&
+              option_quantity(arguments, "to", DIMENSION_TIME, &to_ns, problem);
+    options->from_ns = (int64_t)smaller(from_ns, INT64_MAX);
+    options->to_ns = (int64_t)smaller(to_ns, INT64_MAX);
+    return ok;
 }

@@ -92,9 +92,7 @@ static char *name_page(const struct grading *grading, const char *folder, const 
 
 static bool plan_pages(struct grading *grading, const char *folder)
 {
-    struct stat status;
-    if (mkdir(folder, 0777) != 0 &&
-        (errno != EEXIST || stat(folder, &status) != 0 || !S_ISDIR(status.st_mode)))
+    if (mkdir(folder, 0777) != 0 && (errno != EEXIST || !path_is_folder(folder)))
         return problem_set(grading->problem, STATUS_ENVIRONMENT, "cannot make the folder '%s': %s",
                            folder, strerror(errno));
     for (size_t i = 0; i < grading->roster.submissions.count; i++) {
@@ -146,9 +144,8 @@ static bool conclude(void *context, size_t number, enum isolated_end end, const 
     if (grade.junit.length > 0) { /* or else --where left it no case */
         struct text row = {0};
         grade_add_row(&row, submission, &grade);
-        terminal_print(stdout, STYLE_PLAIN, "%s", row.bytes);
+        terminal_print_text(stdout, STYLE_PLAIN, &row);
         fflush(stdout);
-        text_free(&row);
         text_add(grading->junit, grade.junit.bytes);
         grading->counts[result]++;
         if (grading->rules.wants_feedback)
@@ -165,13 +162,10 @@ static bool conclude(void *context, size_t number, enum isolated_end end, const 
 static uint64_t read_limit(const struct grading *grading, const char *option,
                            enum dimension dimension, uint64_t keys, uint64_t usual)
 {
-    const char *text = option_text(grading->arguments, option);
-    struct text why = {0};
     uint64_t limit = keys ? keys : usual;
-    if (text && (!quantity_parse(dimension, text, &limit, &why) || limit == 0))
-        problem_set(grading->problem, STATUS_BAD_INPUT, "--%s: %s", option,
-                    why.length > 0 ? why.bytes : "it must be more than 0");
-    text_free(&why);
+    if (option_quantity(grading->arguments, option, dimension, &limit, grading->problem) &&
+        limit == 0)
+        problem_set(grading->problem, STATUS_BAD_INPUT, "--%s: it must be more than 0", option);
     return limit;
 }
 

@@ -144,15 +144,9 @@ static bool write_copy(const struct embedded_file *file, const char *path, struc
     return false;
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool make_folder(const char *path, struct problem *problem)
 {
-    return is_folder(path) || mkdir(path, 0777) == 0 ||
+    return path_is_folder(path) || mkdir(path, 0777) == 0 ||
            problem_set(problem, STATUS_ENVIRONMENT, "cannot make the folder '%s': %s", path,
                        strerror(errno));
 }
@@ -167,10 +161,9 @@ static bool write_folder(const struct lesson *lesson, const char *folder, struct
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
         if (strncmp(file->path, lesson->file->path, length) != 0)
             continue;
-        struct text path = {0};
-        text_format(&path, "%s/%s", folder, path_name(file->path));
-        whole &= write_copy(file, path.bytes, problem);
-        text_free(&path);
+        char *path = string_format("%s/%s", folder, path_name(file->path));
+        whole &= write_copy(file, path, problem);
+        free(path);
     }
     return whole;
 }
@@ -181,9 +174,9 @@ static void copy_lesson(const struct lesson *lesson, const char *place, struct p
     struct text path = {0}, report = {0};
     if (place)
         text_add(&path, place);
-    if (place && is_folder(place) && place[strlen(place) - 1] != '/')
+    if (place && path_is_folder(place) && place[strlen(place) - 1] != '/')
         text_add(&path, "/");
-    if (!place || is_folder(place))
+    if (!place || path_is_folder(place))
         text_add(&path, shelf->check ? lesson->name : path_name(lesson->file->path));
 
     if (shelf->check ? write_folder(lesson, text_string(&path), problem)

@@ -99,10 +99,8 @@ struct scenario *load_scenario_with(const struct arguments *arguments,
 {
     ARRAY(char *) words = {0};
     for (size_t i = 1; i < arguments->operands.count; i++) {
-        struct text word = {0};
         const char *source = arguments->operands.items[i];
-        text_format(&word, "%s%s", source[0] == '-' ? "./" : "", source);
-        *ARRAY_PUSH(words) = word.bytes;
+        *ARRAY_PUSH(words) = string_format("%s%s", source[0] == '-' ? "./" : "", source);
     }
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *given = &arguments->options.items[i];

@@ -130,11 +130,10 @@ static void after_case(struct case_watcher *watcher, const struct scenario *scen
         grade_lower(&marking->grade, GRADE_ERROR, complaint);
     grade_add_case(&marking->grade, test, worth->weight);
     if (marking->rules->wants_feedback) {
-        struct text name = {0};
-        text_format(&name, "Case %zu%s%s", variant + 1, worth->label ? ": " : "",
-                    worth->label ? worth->label : "");
-        feedback_add_case(&marking->grade.page, test, name.bytes);
-        text_free(&name);
+        char *name = string_format("Case %zu%s%s", variant + 1, worth->label ? ": " : "",
+                                   worth->label ? worth->label : "");
+        feedback_add_case(&marking->grade.page, test, name);
+        free(name);
     }
     if (scenario)
         choose_exhibit(marking, scenario, test);

@@ -27,7 +27,7 @@ static enum file_kind kind_by_ending(const char *path)
 {
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
         for (const char *const *ending = kinds[kind].endings; *ending; ending++)
-            if (strcasecmp(path_ending(path), *ending) == 0)
+            if (path_has_ending(path, *ending))
                 return (enum file_kind)kind;
     return FILE_OTHER;
 }

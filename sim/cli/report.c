@@ -46,8 +46,7 @@ void report_finding(const struct job *job, const struct finding *finding)
     const char *rest = finding->message + first_length + (finding->message[first_length] != '\0');
     struct text detail = {0};
     text_add_indented(&detail, rest[0] == ' ' ? "" : "  ", rest);
-    terminal_print(stderr, STYLE_PLAIN, "%s", text_string(&detail));
-    text_free(&detail);
+    terminal_print_text(stderr, STYLE_PLAIN, &detail);
 }
 
 static void add_json_number(struct text *json, const char *name, int number, bool is_known)
@@ -67,10 +66,8 @@ void report_add_findings_json(struct text *json, const struct job *job,
         text_format(json, "%s{\"kind\": \"%s\"", i > 0 ? ", " : "", finding_names[finding->kind]);
         add_json_number(json, "pe", finding->pe, finding->pe != NONE);
         add_json_number(json, "line", SITE_LINE(finding->site), SITE_LINE(finding->site) != 0);
-        text_add(json, ", \"message\": ");
-        quote_json(json, finding->message);
-        text_add(json, ", \"file\": ");
-        quote_json(json, job_source_of(job, finding->site)->path);
+        quote_json_member(json, "message", finding->message);
+        quote_json_member(json, "file", job_source_of(job, finding->site)->path);
         text_format(json, ", \"time_ns\": %" PRIu64 ", \"allowed\": %s}", finding->time_ns,
                     job_allows_finding(job, finding) ? "true" : "false");
     }
@@ -128,8 +125,7 @@ void report_idle_allowances(const struct allowances *allowances)
 {
     struct text warnings = {0};
     allowances_describe_idle(allowances, &warnings);
-    terminal_print(stderr, STYLE_WARNING, "%s", text_string(&warnings));
-    text_free(&warnings);
+    terminal_print_text(stderr, STYLE_WARNING, &warnings);
 }
 
 void report_replay(const struct arguments *arguments, const char *token)

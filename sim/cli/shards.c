@@ -167,8 +167,7 @@ void shards_add_json(struct text *json, const struct arguments *arguments, const
     quote_json(json, path_name(arguments->operands.items[0]));
     struct text words = {0};
     load_add_words(&words, arguments);
-    text_add(json, ", \"arguments\": ");
-    quote_json(json, text_string(&words) + 1);
+    quote_json_member(json, "arguments", text_string(&words) + 1);
     text_add(json, "}");
     text_free(&words);
 }

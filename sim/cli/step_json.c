@@ -18,8 +18,7 @@ static const char *const move_names[] = {[MOVE_TAKE] = "deliver",
 /* Also frees the value. */
 static void add_member(struct text *json, const char *name, struct text *value)
 {
-    text_format(json, ", \"%s\": ", name);
-    quote_json(json, text_string(value));
+    quote_json_member(json, name, text_string(value));
     text_free(value);
 }
 
@@ -88,12 +87,7 @@ void step_json_add(struct text *json, const struct stepper *stepper,
     text_format(json, "{%s\"story\": [%s], \"findings\": ", text_string(&stepper->state_json),
                 text_string(&stepper->story_json));
     report_add_findings_json(json, stepper->job, result->findings.items, result->findings.count);
-    text_add(json, ", \"replay\": ");
-    quote_json(json, token);
-    text_add(json, ", \"trace\": ");
-    if (trace_path)
-        quote_json(json, trace_path);
-    else
-        text_add(json, "null");
+    quote_json_member(json, "replay", token);
+    quote_json_member(json, "trace", trace_path);
     text_add(json, "}\n");
 }

@@ -21,16 +21,10 @@ __attribute__((format(printf, 2, 3))) static void complain(struct stepper *stepp
                                                            const char *format, ...)
 {
     struct text message = {0};
-    TEXT_ADD_ARGUMENTS(&message, format);
+    WITH_ARGUMENTS(format, text_vformat(&message, format, arguments));
     terminal_print(stderr, STYLE_BAD, "error: %s\n", text_string(&message));
     text_free(&message);
     stepper->had_mistake = true;
-}
-
-static void print_and_free(const struct stepper *stepper, struct text *text)
-{
-    terminal_print(stepper->dialogue, STYLE_PLAIN, "%s", text_string(text));
-    text_free(text);
 }
 
 /* A whole number within bounds, or a complaint. */
@@ -81,7 +75,7 @@ void stepper_list(const struct stepper *stepper)
     }
     if (stepper->option_count > MOST_OPTIONS_SHOWN)
         text_format(&text, "     and %zu more\n", stepper->option_count - MOST_OPTIONS_SHOWN);
-    print_and_free(stepper, &text);
+    terminal_print_text(stepper->dialogue, STYLE_PLAIN, &text);
 }
 
 /* ---- Commands that move the run ---- */
@@ -110,26 +104,6 @@ static void make_move(struct stepper *stepper, const char *word, enum move move)
                      ? "only an RKEY_REQ can be refused, and only once"
                      : "only a key message can be dropped or duplicated; the others are reliable");
     }
-}
-
-static void take(struct stepper *stepper, const char *word)
-{
-    make_move(stepper, word, MOVE_TAKE);
-}
-
-static void drop(struct stepper *stepper, const char *word)
-{
-    make_move(stepper, word, MOVE_DROP);
-}
-
-static void duplicate(struct stepper *stepper, const char *word)
-{
-    make_move(stepper, word, MOVE_DUPLICATE);
-}
-
-static void refuse(struct stepper *stepper, const char *word)
-{
-    make_move(stepper, word, MOVE_REFUSE);
 }
 
 static void run_pe(struct stepper *stepper, const char *word)
@@ -182,6 +156,7 @@ static void quit(struct stepper *stepper, const char *word)
 /* ---- Commands that look ---- */
 
 enum inspection {
+    VIEW_NONE,
     VIEW_CACHE,
     VIEW_MEMORY,
     VIEW_THREADS
@@ -204,22 +179,7 @@ static void show(struct stepper *stepper, const char *word, enum inspection view
     }
     if (!*word && pes > MOST_PES_SHOWN)
         text_add(&text, "Name a PE to see one of the others.\n");
-    print_and_free(stepper, &text);
-}
-
-static void show_cache(struct stepper *stepper, const char *word)
-{
-    show(stepper, word, VIEW_CACHE);
-}
-
-static void show_memory(struct stepper *stepper, const char *word)
-{
-    show(stepper, word, VIEW_MEMORY);
-}
-
-static void show_threads(struct stepper *stepper, const char *word)
-{
-    show(stepper, word, VIEW_THREADS);
+    terminal_print_text(stepper->dialogue, STYLE_PLAIN, &text);
 }
 
 static void list(struct stepper *stepper, const char *word)
@@ -249,25 +209,29 @@ static void help(struct stepper *stepper, const char *word);
 
 static const struct step_command {
     const char *name, *alias, *operand, *help;
+    /* One of these three does it. */
     void (*obey)(struct stepper *stepper, const char *operand);
+    enum inspection view;
+    enum move move;
 } commands[] = {
     {"deliver", "take", "[N]",
-     "let option N happen (the number alone will do), or the first message", take},
-    {"drop", "lose", "[N]", "lose a key message", drop},
-    {"duplicate", "dup", "[N]", "send a key message twice", duplicate},
-    {"refuse", "fail", "[N]", "have the target refuse an RKEY_REQ", refuse},
-    {"run", "pe", "PE", "run a PE until it must wait", run_pe},
-    {"next", "n", "[COUNT]", "take the usual next step; so does an empty line on a terminal", next},
-    {"finish", "continue", "", "take the usual steps to the end", finish},
-    {"back", "undo", "[COUNT]", "take back the last command that moved the run", back},
-    {"list", "l", "", "show what can happen next", list},
-    {"where", "status", "[PE]", "show what each thread waits for", show_threads},
-    {"cache", "caches", "[PE]", "show mkeys_cache", show_cache},
-    {"memory", "mem", "[PE]", "show the symmetric objects", show_memory},
+     "let option N happen (the number alone will do), or the first message", .move = MOVE_TAKE},
+    {"drop", "lose", "[N]", "lose a key message", .move = MOVE_DROP},
+    {"duplicate", "dup", "[N]", "send a key message twice", .move = MOVE_DUPLICATE},
+    {"refuse", "fail", "[N]", "have the target refuse an RKEY_REQ", .move = MOVE_REFUSE},
+    {"run", "pe", "PE", "run a PE until it must wait", .obey = run_pe},
+    {"next", "n", "[COUNT]", "take the usual next step; so does an empty line on a terminal",
+     .obey = next},
+    {"finish", "continue", "", "take the usual steps to the end", .obey = finish},
+    {"back", "undo", "[COUNT]", "take back the last command that moved the run", .obey = back},
+    {"list", "l", "", "show what can happen next", .obey = list},
+    {"where", "status", "[PE]", "show what each thread waits for", .view = VIEW_THREADS},
+    {"cache", "caches", "[PE]", "show mkeys_cache", .view = VIEW_CACHE},
+    {"memory", "mem", "[PE]", "show the symmetric objects", .view = VIEW_MEMORY},
     {"save", "token", "[FILE]", "print the replay token of the steps so far, and write it to FILE",
-     save},
-    {"help", "?", "", "show this list", help},
-    {"quit", "q", "", "stop", quit},
+     .obey = save},
+    {"help", "?", "", "show this list", .obey = help},
+    {"quit", "q", "", "stop", .obey = quit},
 };
 
 static void help(struct stepper *stepper, const char *word)
@@ -283,7 +247,7 @@ static void help(struct stepper *stepper, const char *word)
 static void obey(struct stepper *stepper, char *line)
 {
     if (isdigit((unsigned char)*line)) {
-        take(stepper, line);
+        make_move(stepper, line, MOVE_TAKE);
         return;
     }
     char *operand = line + strcspn(line, " \t");
@@ -293,7 +257,12 @@ static void obey(struct stepper *stepper, char *line)
     struct suggestion suggestion = {.word = line};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcasecmp(line, commands[i].name) == 0 || strcasecmp(line, commands[i].alias) == 0) {
-            commands[i].obey(stepper, operand);
+            if (commands[i].obey)
+                commands[i].obey(stepper, operand);
+            else if (commands[i].view != VIEW_NONE)
+                show(stepper, operand, commands[i].view);
+            else
+                make_move(stepper, operand, commands[i].move);
             return;
         }
         suggestion_consider(&suggestion, commands[i].name);

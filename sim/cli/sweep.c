@@ -174,15 +174,10 @@ static bool run_combination(struct experiment *experiment, size_t run, struct pr
     return ok && !ferror(stdout);
 }
 
-static bool is_csv(const char *path)
-{
-    return strcasecmp(path_ending(path), ".csv") == 0;
-}
-
 static void save(const struct experiment *experiment, struct problem *problem)
 {
     const char *path = experiment->output_path;
-    if (is_csv(path)) {
+    if (path_has_ending(path, ".csv")) {
         file_write(path, experiment->csv.bytes, experiment->csv.length, problem);
         return;
     }
@@ -228,7 +223,7 @@ static bool plan(struct experiment *experiment, struct problem *problem)
 {
     const char *written, *path = experiment->output_path;
     enum picture_format format;
-    if (path && !is_csv(path) && !picture_format_of(path, &format))
+    if (path && !path_has_ending(path, ".csv") && !picture_format_of(path, &format))
         return problem_set(problem, STATUS_BAD_INPUT,
                            "'%s' must end in .csv, .svg, .png, .pdf or .dot", path);
     const struct arguments *arguments = experiment->arguments;

@@ -64,7 +64,7 @@ void terminal_print(FILE *stream, enum style style, const char *format, ...)
                                         [STYLE_WARNING] = "1;33",
                                         [STYLE_BAD] = "1;31"};
     struct text text = {0};
-    TEXT_ADD_ARGUMENTS(&text, format);
+    WITH_ARGUMENTS(format, text_vformat(&text, format, arguments));
 
     progress_clear();
     if (stream == stderr)
@@ -76,6 +76,12 @@ void terminal_print(FILE *stream, enum style style, const char *format, ...)
     if (styled)
         fputs("\033[0m", stream);
     text_free(&text);
+}
+
+void terminal_print_text(FILE *stream, enum style style, struct text *text)
+{
+    terminal_print(stream, style, "%s", text_string(text));
+    text_free(text);
 }
 
 void terminal_write_data(const char *string)
@@ -105,10 +111,7 @@ void progress_show(const char *format, ...)
     progress.due_ns = console_clock_ns() + PROGRESS_PERIOD_NS;
 
     char line[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, vsnprintf(line, sizeof line, format, arguments));
     int columns = console_columns(stderr);
     if (columns > 0 && (size_t)columns <= sizeof line)
         line[columns - 1] = '\0'; /* a line that wrapped could not be erased */

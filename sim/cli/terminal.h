@@ -19,6 +19,9 @@ enum style {
 /* For people. Whatever the arguments hold is made printable; the style needs colour. */
 __attribute__((format(printf, 3, 4))) void terminal_print(FILE *stream, enum style style,
                                                           const char *format, ...);
+/* The same for a text, which it frees. */
+void terminal_print_text(FILE *stream, enum style style, struct text *text);
+
 /* For data on stdout: byte for byte into a file or pipe, and made printable on a terminal. */
 void terminal_write_data(const char *string);
 

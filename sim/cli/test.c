@@ -34,8 +34,7 @@ static void print_case(const struct session *session, const struct test_case *te
     text_add(&text, "\n");
     text_add_indented(&text, "     ", text_string(&test->verdict.failures));
     terminal_print(stdout, ok ? STYLE_GOOD : STYLE_BAD, ok ? "ok   " : "FAIL ");
-    terminal_print(stdout, STYLE_PLAIN, "%s", text.bytes);
-    text_free(&text);
+    terminal_print_text(stdout, STYLE_PLAIN, &text);
 }
 
 static void count(struct session *session, enum status status)
@@ -59,9 +58,8 @@ static void report_file(struct session *session, size_t first)
         results_add_junit_case(&session->junit, &suite->cases.items[i]);
         count(session, suite->cases.items[i].status);
     }
-    terminal_print(stdout, STYLE_PLAIN, "%s", text_string(&data));
+    terminal_print_text(stdout, STYLE_PLAIN, &data);
     fflush(stdout);
-    text_free(&data);
 }
 
 static void report_coverage(struct session *session)
@@ -73,8 +71,7 @@ static void report_coverage(struct session *session)
     struct text report = {0};
     bool only_used = suite->overrides.count + suite->conditions.count > 0;
     size_t missing = coverage_report(&suite->coverage, only_used, &report);
-    terminal_print(session->words, STYLE_PLAIN, "%s", text_string(&report));
-    text_free(&report);
+    terminal_print_text(session->words, STYLE_PLAIN, &report);
     if (!required || missing == 0)
         return;
     terminal_print(session->words, STYLE_BAD, "FAIL coverage: %s not taken\n",
@@ -170,7 +167,7 @@ static void test_files(struct session *session, struct problem *problem)
         discover(&files, arguments->operands.items[i], problem);
     if (problem->status == STATUS_OK && check_transcripts(arguments, &files, problem))
         run_files(session, &files, problem);
-    discovered_free(&files);
+    ARRAY_FREE_WITH(files.paths, free);
 }
 
 static void grade_files(struct session *session, struct problem *problem)

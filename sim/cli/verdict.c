@@ -198,12 +198,9 @@ void verdict_open_json(struct text *json, const struct explore_result *result)
 void verdict_add_json(struct text *json, const struct explore_result *result,
                       const char *trace_path)
 {
-    text_add(json, ", \"replay\": ");
-    quote_json(json, result->replay);
-    text_add(json, ", \"incomplete_because\": ");
-    quote_json(json, gaps[result->gap].name);
-    text_add(json, ", \"trace\": ");
-    quote_json(json, trace_path);
+    quote_json_member(json, "replay", result->replay);
+    quote_json_member(json, "incomplete_because", gaps[result->gap].name);
+    quote_json_member(json, "trace", trace_path);
     text_format(json, ", \"states\": %" PRIu64 ", \"bounded\": ", result->states);
     if (result->gap == GAP_POLLING)
         text_format(json, "{\"extra_turns\": %" PRIu64 ", \"long_wait\": %" PRIu64 "}",

@@ -3,20 +3,13 @@
 #include "sim/cli/terminal.h"
 #include "traces/support/file.h"
 #include "viz/canvas/dot.h"
-#include "viz/memory/memory.h"
 #include "viz/perfetto.h"
 #include "viz/player/player.h"
-#include "viz/profile/profile.h"
 #include "viz/states.h"
 #include "viz/timeline/timeline.h"
-#include "viz/traffic/traffic.h"
-#include "viz/waits/waits.h"
 
 #include <string.h>
 #include <strings.h>
-
-typedef void view_function(struct trace *trace, const struct view_options *options,
-                           struct text *text);
 
 static void draw_timeline(struct trace *trace, const struct view_options *options, struct text *dot)
 {
@@ -88,11 +81,6 @@ static const struct command_option viz_options[] = {
     {0},
 };
 
-static bool has_ending(const char *path, const char *ending)
-{
-    return path && strcasecmp(path_ending(path), ending) == 0;
-}
-
 static bool check_options(const struct arguments *arguments, const struct view *view,
                           struct problem *problem)
 {
@@ -112,8 +100,8 @@ static bool check_options(const struct arguments *arguments, const struct view *
 static bool check_output(const char *path, const struct view *view, struct problem *problem)
 {
     enum picture_format format;
-    bool is_whole_run = has_ending(path, ".html") || has_ending(path, ".json");
-    if (!is_whole_run && !has_ending(path, ".txt") && !picture_format_of(path, &format))
+    bool is_whole_run = path_has_ending(path, ".html") || path_has_ending(path, ".json");
+    if (!is_whole_run && !path_has_ending(path, ".txt") && !picture_format_of(path, &format))
         return problem_set(
             problem, STATUS_BAD_INPUT,
             "cannot tell a format from '%s'; end it in .svg, .png, .pdf, .dot, .txt, "
@@ -129,14 +117,14 @@ static bool check_output(const char *path, const struct view *view, struct probl
 static void show(struct trace *trace, const struct view *view, const struct view_options *options,
                  const char *path)
 {
-    if (has_ending(path, ".json")) {
+    if (path_has_ending(path, ".json")) {
         perfetto_save(trace, options, path);
         return;
     }
     enum picture_format format;
     bool is_picture = path && picture_format_of(path, &format);
     struct text text = {0};
-    if (has_ending(path, ".html"))
+    if (path_has_ending(path, ".html"))
         player_write(trace, options, &text);
     else
         (is_picture ? view->draw : view->write)(trace, options, &text);

@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-/* A run is followed for so many times the choices of the usual one, and for at least so many. */
-enum {
-    LENGTH_FACTOR = 4,
-    LEAST_CHOICES = 1000
-};
-
 /* One departure of the current run, and all that could stand in its place. */
 struct departure_level {
     size_t first_choice;     /* the one after the departure before */
@@ -23,7 +17,7 @@ struct departer {
     struct strategy strategy;
     const struct explore_options *options;
     struct departure_coverage *coverage;
-    size_t most_choices;
+    size_t most_choices; /* for which a run is followed */
 
     size_t bound;     /* runs with this many departures are new; those with fewer lead to them */
     bool has_new_run; /* at this bound */
@@ -135,8 +129,7 @@ static void measure(struct departer *departer, const struct run_result *run)
     struct departure_coverage *coverage = departer->coverage;
     bool was_whole = is_whole(&departer->strategy, run);
     if (departer->bound == 0)
-        departer->most_choices =
-            larger(LEAST_CHOICES, was_whole ? LENGTH_FACTOR * departer->choices : 0);
+        departer->most_choices = long_run_choices(was_whole ? departer->choices : 0);
     if (!was_whole && (!coverage->is_cut || departer->choices < coverage->choices)) {
         coverage->is_cut = true;
         coverage->choices = departer->choices;

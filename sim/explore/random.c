@@ -18,10 +18,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_DEMOTIONS = 3,
-    /* Priorities hold for so many times the natural run's choices, and for at least so many. */
-    UNFAIR_LENGTHS = 4,
-    LEAST_UNFAIR_CHOICES = 1000
+    MOST_DEMOTIONS = 3
 };
 
 struct sampler {
@@ -60,9 +57,10 @@ static uint64_t identity_of(const struct sampler *sampler, const struct action *
     return (uint64_t)action->pe << 32 | (uint32_t)action_thread(action)->number;
 }
 
+/* Priorities hold only until the run is long. */
 static bool must_be_fair(const struct sampler *sampler)
 {
-    return sampler->choices > larger(UNFAIR_LENGTHS * sampler->usual_choices, LEAST_UNFAIR_CHOICES);
+    return sampler->choices > long_run_choices(sampler->usual_choices);
 }
 
 static uint64_t priority_of(const struct sampler *sampler, const struct action *action)

@@ -73,23 +73,17 @@ static const char *read_departure(const char *text, struct departure *departure)
     return name + TOKEN_NAME_LENGTH;
 }
 
-/* What follows the prefix, or NULL if the text does not begin with it. */
-static const char *after(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 struct chooser *replay_open(const char *token, struct problem *problem)
 {
     struct replay *replay = alloc_zeroed(1, sizeof *replay);
     replay->chooser = (struct chooser){.choose = replay_choose, .finish = replay_finish};
-    const char *rest = after(token, TOKEN_PREFIX TOKEN_PAST_RACES);
+    const char *rest = string_after(token, TOKEN_PREFIX TOKEN_PAST_RACES);
     replay->chooser.past_races = rest != NULL;
     if (!rest)
-        rest = after(token, TOKEN_PREFIX TOKEN_NEW_RULES);
+        rest = string_after(token, TOKEN_PREFIX TOKEN_NEW_RULES);
     replay->chooser.old_rules = !rest;
     if (!rest)
-        rest = after(token, TOKEN_PREFIX);
+        rest = string_after(token, TOKEN_PREFIX);
     while (rest && *rest)
         rest = read_departure(rest, ARRAY_PUSH(replay->departures));
     if (rest)

@@ -147,7 +147,7 @@ __attribute__((format(printf, 2, 3))) static void add_detail(struct story *story
     struct story_row *row = &story->rows.items[story->rows.count - 1];
     text_add(&row->text, row->has_detail ? "; " : "  -- ");
     row->has_detail = true;
-    TEXT_ADD_ARGUMENTS(&row->text, format);
+    WITH_ARGUMENTS(format, text_vformat(&row->text, format, arguments));
 }
 
 static void make_notable(struct story *story)

@@ -2,6 +2,7 @@
 #ifndef SIM_EXPLORE_STRATEGY_H
 #define SIM_EXPLORE_STRATEGY_H
 
+#include "model/arithmetic.h"
 #include "sim/explore/detours.h"
 #include "sim/explore/explore.h"
 #include "traces/platform/crew.h"
@@ -55,6 +56,12 @@ struct strategy *random_strategy(const struct explore_options *options, struct c
 static inline bool action_can_fail(const struct action *action)
 {
     return action->kind == ACTION_TIMER || action_allows(action, MOVE_DROP);
+}
+
+/* Four times the usual run's choices, and at least 1,000. A longer run may only be unfair. */
+static inline uint64_t long_run_choices(uint64_t usual_choices)
+{
+    return larger(4 * usual_choices, 1000);
 }
 
 #endif

@@ -88,9 +88,8 @@ static bool check_imports(const struct plugin *plugin, struct problem *problem)
 
 static bool build(struct plugin *plugin, struct problem *problem)
 {
-    struct text path = {0};
-    text_format(&path, "%s%s", strchr("-@", plugin->path[0]) ? "./" : "", plugin->path);
-    const char *words[] = {path.bytes, "-Werror=implicit-function-declaration",
+    char *path = string_format("%s%s", strchr("-@", plugin->path[0]) ? "./" : "", plugin->path);
+    const char *words[] = {path, "-Werror=implicit-function-declaration",
                            "-Werror=incompatible-pointer-types"};
     struct command_line line = {.is_provided = is_provided};
     plugin->image.is_provided = is_provided;
@@ -98,7 +97,7 @@ static bool build(struct plugin *plugin, struct problem *problem)
                  compiler_run(&line, &plugin->image.file, problem) &&
                  image_read(&plugin->image, plugin->path, 0, problem);
     free(line.words.items);
-    text_free(&path);
+    free(path);
     return built && check_imports(plugin, problem);
 }
 

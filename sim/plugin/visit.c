@@ -51,10 +51,7 @@ void visit_fail(struct visit *visit, enum finding_kind kind, const char *format,
 {
     const struct pg_runtime *pe = visit->pe;
     char words[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, vsnprintf(words, sizeof words, format, arguments));
     current_visit = NULL;
     host_fail(pe->runtime->host, kind, "protocol %s on PE %d %s (in its `%s`, at %s)",
               pe->plugin->protocol.name, pe->runtime->me, words, visit->hook,

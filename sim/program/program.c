@@ -35,8 +35,6 @@ static bool begin_run(struct program *program, struct world *world, struct probl
                            "'%s' is built with --optimize, which removes and moves accesses, so it "
                            "is only for timed runs; to search, step or replay, build it without",
                            native->arguments.items[0]);
-    native->makes_tasks = image_imports(&native->image, "GOMP_task*");
-    program->uses_openmp = image_imports(&native->image, "GOMP_*");
     if (!native->malloc_heaps && !malloc_heaps_reserve(native, problem))
         return false;
     bool is_first = !native->copies[0].handle;
@@ -138,9 +136,8 @@ static void destroy(struct program *program)
 static bool file_starts_with(const char *path, const char *start)
 {
     char bytes[sizeof LINKED_FILE_START] = "";
-    struct stat status;
     /* Looking into a pipe would use up the scenario that is in it. */
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    FILE *file = path_is_file(path) ? fopen(path, "re") : NULL;
     if (!file)
         return false;
     size_t length = fread(bytes, 1, strlen(start), file);
@@ -170,27 +167,25 @@ static bool build(const struct program_request *request, struct text *object,
                   struct problem *problem)
 {
     struct command_line line = {.request = request};
-    struct text *paths = alloc_zeroed(request->file_count, sizeof *paths);
+    ARRAY(char *) paths = {0};
     bool built = true;
     for (size_t i = 0; built && i < request->file_count; i++) {
         const char *path = request->files[i];
-        struct stat status;
-        text_format(&paths[i], "%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path);
-        if (stat(path, &status) != 0)
+        const char *word = *ARRAY_PUSH(paths) =
+            string_format("%s%s", path[0] == '-' || path[0] == '@' ? "./" : "", path);
+        if (!path_exists(path))
             built = problem_set(problem, STATUS_BAD_INPUT, "cannot read '%s': %s", path,
                                 strerror(errno));
         else if (i < request->handed_in_count) /* it may be called X.C */
-            built = command_line_read(&line, (const char *[]){"-xc", paths[i].bytes}, 2, problem);
+            built = command_line_read(&line, (const char *[]){"-xc", word}, 2, problem);
         else
-            built = command_line_read(&line, &(const char *){paths[i].bytes}, 1, problem);
+            built = command_line_read(&line, &word, 1, problem);
     }
     built = built && command_line_read(&line, request->options, request->option_count, problem);
     if (built && !command_line_links(&line))
         built = problem_set(problem, STATUS_BAD_INPUT, "these options make no program to run");
     built = built && compiler_run(&line, object, problem);
-    for (size_t i = 0; i < request->file_count; i++)
-        text_free(&paths[i]);
-    free(paths);
+    ARRAY_FREE_WITH(paths, free);
     free(line.words.items);
     return built;
 }
@@ -234,8 +229,7 @@ static void add_sources(struct native *native, struct job *job)
     for (size_t i = 0; i < native->image.lines.files.count; i++) {
         const struct line_file *file = &native->image.lines.files.items[i];
         struct text content = {0};
-        struct stat status;
-        if (stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
+        if (path_is_file(file->path))
             file_read(file->path, MAX_SOURCE_BYTES, &content, &(struct problem){0});
         struct source *source = ARRAY_PUSH(job->sources);
         *source =
@@ -322,6 +316,9 @@ bool program_load(struct job *job, const struct program_request *request, struct
     add_sources(native, job);
     native->job = job;
     native->program.main_site = lines_site_at(&native->image.lines, native->image.main_offset);
+    native->program.uses_openmp = image_imports(&native->image, "GOMP_*");
+    native->makes_tasks = image_imports(&native->image, "GOMP_task*");
+    native->quiets_by_peer = image_imports(&native->image, "*_pe_quiet");
     native->is_handed_in = request->handed_in_count > 0;
     native->is_input_whole = request->input != NULL;
     if (request->input)

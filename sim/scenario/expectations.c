@@ -33,12 +33,11 @@ static bool resolve_object(struct loader *loader, const struct expect_line *line
 }
 
 /* Under overrides the file's expectations are not meant to hold, nor even to make sense. */
-static bool resolve_word(struct loader *loader, const struct expect_line *line,
-                         struct expectation *expectation)
+static bool resolve_place(struct loader *loader, const struct expect_line *line,
+                          struct expectation *expectation)
 {
     int64_t index, pe;
-    if (!resolve_object(loader, line, expectation) ||
-        !loader_evaluate(loader, loader->rules, &line->index, &index) ||
+    if (!loader_evaluate(loader, loader->rules, &line->index, &index) ||
         !loader_evaluate(loader, loader->rules, &line->pe, &pe))
         return false;
     expectation->index = (uint64_t)index;
@@ -46,43 +45,39 @@ static bool resolve_word(struct loader *loader, const struct expect_line *line,
     const struct given *pes = loader_given(loader, "pes", NONE);
     if (pes && !pes->span)
         return true;
-    const struct object *object = &loader->script->objects.items[expectation->object];
-    if (!object->moves && expectation->index >= object->words)
+
+    const struct object *object = expectation->kind == EXPECT_MEMORY
+                                      ? &loader->script->objects.items[expectation->object]
+                                      : NULL;
+    if (object && !object->moves && expectation->index >= object->words)
         return script_error(loader->rules, line->index.span, loader->problem,
                             "'%.60s' has no word %" PRId64 ": they are 0..%" PRIu64, object->name,
                             index, object->words - 1);
     return loader_evaluate_pe(loader, loader->rules, &line->pe, &expectation->pe);
 }
 
-/* Whether the program has it is known only once that is built. */
-static bool resolve_global(struct loader *loader, const struct expect_line *line,
-                           struct expectation *expectation)
+static bool resolve_word(struct loader *loader, const struct expect_line *line,
+                         struct expectation *expectation)
 {
-    int64_t index, pe;
-    if (!loader_evaluate(loader, loader->rules, &line->index, &index) ||
-        !loader_evaluate(loader, loader->rules, &line->pe, &pe))
-        return false;
+    if (!loader->runs_c || loader->rules->objects.count > 0)
+        return resolve_object(loader, line, expectation) &&
+               resolve_place(loader, line, expectation);
+    /* Whether a C program has the name is known only once that is built. */
     expectation->kind = EXPECT_GLOBAL;
     expectation->text = memcpy(script_alloc(loader->script, line->name.length + 1),
                                loader->rules->text + line->name.offset, line->name.length);
-    expectation->index = (uint64_t)index;
-    expectation->pe = pe >= 0 && pe < loader->settings->config.pes ? (int)pe : NONE;
-    const struct given *pes = loader_given(loader, "pes", NONE);
-    return (pes && !pes->span) ||
-           loader_evaluate_pe(loader, loader->rules, &line->pe, &expectation->pe);
+    return resolve_place(loader, line, expectation);
 }
 
 bool load_expectations(struct loader *loader)
 {
     struct scenario *scenario = loader->scenario;
     const struct section *section = loader->layers[loader->layer_count - 1];
-    bool is_about_c = loader->runs_c && loader->rules->objects.count == 0;
     for (size_t i = 0; i < section->expects.count; i++) {
         const struct expect_line *line = &section->expects.items[i];
         struct expectation expectation = line->expectation;
         if (!loader_evaluate(loader, loader->rules, &line->value, &expectation.value) ||
-            (expectation.kind == EXPECT_MEMORY &&
-             !(is_about_c ? resolve_global : resolve_word)(loader, line, &expectation)))
+            (expectation.kind == EXPECT_MEMORY && !resolve_word(loader, line, &expectation)))
             return false;
         *ARRAY_PUSH(scenario->expectations) = expectation;
     }

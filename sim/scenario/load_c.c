@@ -54,10 +54,9 @@ static bool add_option(struct c_build *build, const char *word)
 /* What stands in for a source finds the headers that the source would. */
 static void add_folder_of(struct c_build *build, const char *word)
 {
-    struct text folder = {0};
-    text_format(&folder, "%.*s.", (int)(path_name(word) - word), word);
-    *ARRAY_PUSH(build->options) = script_path_to(build->recipe, "-I", folder.bytes);
-    text_free(&folder);
+    char *folder = string_format("%.*s.", (int)(path_name(word) - word), word);
+    *ARRAY_PUSH(build->options) = script_path_to(build->recipe, "-I", folder);
+    free(folder);
 }
 
 static bool add_written_word(struct c_build *build, const char *word)

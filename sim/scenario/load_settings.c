@@ -28,7 +28,7 @@ const struct given *loader_given(const struct loader *loader, const char *name, 
 bool loader_blame(const struct loader *loader, const struct given *given, const char *format, ...)
 {
     struct text why = {0};
-    TEXT_ADD_ARGUMENTS(&why, format);
+    WITH_ARGUMENTS(format, text_vformat(&why, format, arguments));
     if (given && given->span)
         script_error(loader->rules, *given->span, loader->problem, "%s", why.bytes);
     else

@@ -60,28 +60,18 @@ static void parse_source(struct parser *parser, struct statement *statement)
 
 static void parse_put(struct parser *parser, struct statement *statement)
 {
+    statement->nonblocking = statement->call == CALL_PUT_NBI;
     parse_remote(parser, statement, true);
     parser_need(parser, "=");
     parse_source(parser, statement);
     parse_via(parser, statement);
 }
 
-static void parse_put_nbi(struct parser *parser, struct statement *statement)
-{
-    statement->nonblocking = true;
-    parse_put(parser, statement);
-}
-
 static void parse_get(struct parser *parser, struct statement *statement)
 {
+    statement->nonblocking = statement->call == CALL_GET_NBI;
     parse_fetch(parser, statement, true);
     parse_via(parser, statement);
-}
-
-static void parse_get_nbi(struct parser *parser, struct statement *statement)
-{
-    statement->nonblocking = true;
-    parse_get(parser, statement);
 }
 
 /* word, operation, whether it fetches */
@@ -212,9 +202,9 @@ static void parse_segment(struct parser *parser, struct statement *statement)
 
 const struct statement_syntax call_syntaxes[] = {
     {"put", STATEMENT_PUT, parse_put, CALL_PUT},
-    {"put_nbi", STATEMENT_PUT, parse_put_nbi, CALL_PUT_NBI},
+    {"put_nbi", STATEMENT_PUT, parse_put, CALL_PUT_NBI},
     {"get", STATEMENT_GET, parse_get, CALL_GET},
-    {"get_nbi", STATEMENT_GET, parse_get_nbi, CALL_GET_NBI},
+    {"get_nbi", STATEMENT_GET, parse_get, CALL_GET_NBI},
     {"atomic", STATEMENT_ATOMIC, parse_atomic, CALL_ATOMIC},
     {"fence", STATEMENT_FENCE, parse_via, CALL_FENCE},
     {"quiet", STATEMENT_QUIET, parse_via, CALL_QUIET},

@@ -220,9 +220,8 @@ static bool check_is_text(const struct script *script, const char *text, size_t 
 {
     if (size_bytes == 0 || !memchr(text, '\0', size_bytes))
         return true;
-    struct span span = {(uint32_t)strlen(script->text), 0, 1};
-    for (const char *at = script->text; *at; at++)
-        span.line += *at == '\n';
+    struct span span = {(uint32_t)strlen(script->text), 0,
+                        1 + (int)string_count(script->text, "\n")};
     if (string_starts_with(script->text, "SQLite format"))
         return script_error(
             script, span, problem,

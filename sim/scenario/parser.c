@@ -46,7 +46,7 @@ void parser_fail_why(struct parser *parser, struct span span)
 void parser_fail(struct parser *parser, struct span span, const char *format, ...)
 {
     text_clear(&parser->why);
-    TEXT_ADD_ARGUMENTS(&parser->why, format);
+    WITH_ARGUMENTS(format, text_vformat(&parser->why, format, arguments));
     parser_fail_why(parser, span);
 }
 

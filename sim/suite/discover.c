@@ -37,10 +37,10 @@ static void read_folder(struct discovered *found, const char *path, const char *
     if (count < 0)
         *ARRAY_PUSH(found->paths) = alloc_string(path);
     for (int i = 0; i < count; i++) {
-        struct text child = {0};
-        text_format(&child, "%s%s%s", path, *path_name(path) ? "/" : "", entries[i]->d_name);
-        visit(found, child.bytes, ending, folder);
-        text_free(&child);
+        char *child =
+            string_format("%s%s%s", path, *path_name(path) ? "/" : "", entries[i]->d_name);
+        visit(found, child, ending, folder);
+        free(child);
         free(entries[i]);
     }
     free(entries);
@@ -54,7 +54,7 @@ static void visit(struct discovered *found, const char *path, const char *ending
     bool exists = stat(path, &here.status) == 0;
     if (exists && S_ISDIR(here.status.st_mode))
         read_folder(found, path, ending, &here);
-    else if ((!ending || strcasecmp(path_ending(path), ending) == 0) &&
+    else if ((!ending || path_has_ending(path, ending)) &&
              (!exists || S_ISREG(here.status.st_mode)))
         *ARRAY_PUSH(found->paths) = alloc_string(path);
 }
@@ -74,9 +74,4 @@ bool discover(struct discovered *found, const char *path, struct problem *proble
         *ARRAY_PUSH(found->paths) = alloc_string(path);
     return found->paths.count > before ||
            problem_set(problem, STATUS_BAD_INPUT, "there is no .scn file in '%s'", path);
-}
-
-void discovered_free(struct discovered *found)
-{
-    ARRAY_FREE_WITH(found->paths, free);
 }

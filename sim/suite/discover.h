@@ -5,7 +5,7 @@
 #include "traces/support/alloc.h"
 #include "traces/support/problem.h"
 
-/* Starts as {0}. */
+/* Starts as {0}; ARRAY_FREE_WITH(found.paths, free) ends it. */
 struct discovered {
     ARRAY(char *) paths;
 };
@@ -14,6 +14,5 @@ struct discovered {
 void discover_files(struct discovered *found, const char *folder);
 /* Adds a file, or those of a folder's that end in .scn. A folder with none is a problem. */
 bool discover(struct discovered *found, const char *path, struct problem *problem);
-void discovered_free(struct discovered *found);
 
 #endif

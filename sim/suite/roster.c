@@ -24,15 +24,10 @@ struct owner {
 
 typedef ARRAY(struct owner) owner_list;
 
-static bool has_ending(const char *name, const char *ending)
-{
-    return strcasecmp(path_ending(name), ending) == 0;
-}
-
 /* Notepad adds .txt, unseen. */
 static bool is_c(const char *name)
 {
-    return has_ending(name, ".c") || fnmatch("*.[cC].txt", name, 0) == 0;
+    return path_has_ending(name, ".c") || fnmatch("*.[cC].txt", name, 0) == 0;
 }
 
 static char *copy_start(const char *string, size_t length)
@@ -159,7 +154,7 @@ static void choose_sources(struct submission *submission, const struct owner *ow
         const struct handed_in_file *file = &owner->files.items[i];
         if (is_c(file->name) && !is_known_to(key, file))
             *ARRAY_PUSH(submission->sources) = alloc_string(file->path);
-        else if (has_ending(file->name, ".h"))
+        else if (path_has_ending(file->name, ".h"))
             *ARRAY_PUSH(submission->headers) =
                 (struct handed_in_file){alloc_string(file->path), alloc_string(file->name)};
     }
@@ -175,7 +170,7 @@ static void blame_missing(struct submission *submission, const struct owner *own
         const char *name = owner->files.items[i].name;
         static const char *const archives[] = {".zip", ".tar", ".gz", ".tgz", ".rar", ".7z", NULL};
         for (const char *const *ending = archives; *ending; ending++)
-            is_archive |= has_ending(name, *ending);
+            is_archive |= path_has_ending(name, *ending);
         found = is_archive ? name : found;
     }
     submission->fault =
@@ -191,7 +186,7 @@ static void add_owner(struct roster *roster, const struct owner *owner,
     for (size_t i = 0; i < owner->files.count; i++) {
         const struct handed_in_file *file = &owner->files.items[i];
         has_c |= is_c(file->name) && !key->has_blocks;
-        if (has_ending(file->name, ".scn") && !key->names_submitted)
+        if (path_has_ending(file->name, ".scn") && !key->names_submitted)
             add_submission(roster, file->path, owner);
     }
     if (roster->submissions.count > before ||
@@ -263,7 +258,7 @@ static bool add_class(struct roster *roster, const char *folder, const struct gr
     for (size_t i = 0; is_clear && i < owners.count; i++)
         add_owner(roster, &owners.items[i], key);
     owners_free(&owners);
-    discovered_free(&found);
+    ARRAY_FREE_WITH(found.paths, free);
     if (!is_clear)
         return false;
     return roster->submissions.count > before ||
@@ -277,8 +272,7 @@ static bool add_class(struct roster *roster, const char *folder, const struct gr
 bool roster_add(struct roster *roster, const char *path, const struct grading_key *key,
                 struct problem *problem)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    if (path_is_folder(path))
         return add_class(roster, path, key, problem);
     owner_list owners = {0};
     assign_file(&owners, path, path_name(path));

@@ -18,8 +18,9 @@ void verdict_free(struct verdict *verdict)
     text_free(&verdict->failures);
 }
 
-struct verdict_item *verdict_find(const struct verdict *verdict,
-                                  const struct expectation *expectation)
+/* NULL if it has not been checked. */
+static struct verdict_item *verdict_find(const struct verdict *verdict,
+                                         const struct expectation *expectation)
 {
     for (size_t i = 0; i < verdict->items.count; i++)
         if (verdict->items.items[i].expectation == expectation)

@@ -35,9 +35,6 @@ void verdict_free(struct verdict *verdict);
  */
 struct verdict_item *verdict_add(struct verdict *verdict, const struct expectation *expectation,
                                  enum standing standing, const struct text *why_not);
-/* NULL if it has not been checked. */
-struct verdict_item *verdict_find(const struct verdict *verdict,
-                                  const struct expectation *expectation);
 /* Fails it for a finding that should not be there. */
 void verdict_add_finding(struct verdict *verdict, const struct job *job,
                          const struct finding *finding);

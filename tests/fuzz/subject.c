@@ -2,12 +2,9 @@
 
 #include "model/arithmetic.h"
 #include "sim/cli/interrupt.h"
-#include "viz/memory/memory.h"
 #include "viz/narration/explain.h"
 #include "viz/states.h"
 #include "viz/timeline/timeline.h"
-#include "viz/traffic/traffic.h"
-#include "viz/waits/waits.h"
 
 #include <signal.h>
 #include <string.h>
@@ -49,8 +46,6 @@ struct scenario *subject_sample(size_t number)
     REQUIRE(scenario, problem.message);
     return scenario;
 }
-
-typedef void view_function(struct trace *, const struct view_options *, struct text *);
 
 static void show_timeline(struct trace *trace, const struct view_options *options, struct text *out)
 {

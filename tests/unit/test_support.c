@@ -2,6 +2,7 @@
 #include "model/arithmetic.h"
 #include "tests/support/harness.h"
 #include "traces/platform/process.h"
+#include "traces/support/alloc.h"
 #include "traces/support/file.h"
 #include "traces/support/quote.h"
 
@@ -121,12 +122,46 @@ static void lines_are_found_and_text_is_cut_between_characters(void **state)
     assert_int_equal(utf8_cut("a€b", 4), 4);
 }
 
+static void strings_are_matched_and_counted(void **state)
+{
+    (void)state;
+    assert_string_equal(string_after("key=1", "key="), "1");
+    assert_null(string_after("ke", "key="));
+    assert_null(string_after(NULL, ""));
+    assert_int_equal(string_count("a, b, c", ", "), 2);
+    assert_true(string_matches_any("omp_get", (const char *[]){"GOMP_*", "omp_*", NULL}));
+    assert_false(string_matches_any("comp_get", (const char *[]){"omp_*", NULL}));
+    assert_true(path_has_ending("a/b.CSV", ".csv"));
+    assert_false(path_has_ending("a.csv/b", ".csv"));
+    assert_false(path_has_ending(NULL, ".csv"));
+}
+
+static void an_array_is_kept_in_order_and_searched(void **state)
+{
+    (void)state;
+    ARRAY(int64_t) numbers = {0};
+    ARRAY_SORT(numbers, compare_first_numbers);
+    assert_null(ARRAY_FIND(numbers, &(int64_t){0}, compare_first_numbers));
+    for (int64_t i = 0; i < 101; i++) {
+        int64_t number = i * 37 % 101;
+        size_t place;
+        BISECT(place, numbers.count, numbers.items[place] < number);
+        ARRAY_INSERT(numbers, place, number);
+    }
+    for (int64_t i = 0; i < 101; i++)
+        assert_ptr_equal(ARRAY_FIND(numbers, &i, compare_first_numbers), &numbers.items[i]);
+    assert_null(ARRAY_FIND(numbers, &(int64_t){101}, compare_first_numbers));
+    free(numbers.items);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(text_stays_text_in_json_csv_and_xml),
         FOLDER_TEST(a_shell_reads_back_the_word_that_was_quoted),
         FOLDER_TEST(lines_are_found_and_text_is_cut_between_characters),
+        FOLDER_TEST(strings_are_matched_and_counted),
+        FOLDER_TEST(an_array_is_kept_in_order_and_searched),
         FOLDER_TEST(paths_have_names_and_endings),
         FOLDER_TEST(a_draft_takes_the_name_only_when_published),
         FOLDER_TEST(writing_keeps_links_and_permissions),

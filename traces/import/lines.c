@@ -48,7 +48,7 @@ static const struct line_form {
 bool log_error(const struct log_file *log, int line, const char *format, ...)
 {
     struct text why = {0};
-    TEXT_ADD_ARGUMENTS(&why, format);
+    WITH_ARGUMENTS(format, text_vformat(&why, format, arguments));
     log->problem->located |= log->problem->status == STATUS_OK;
     problem_set(log->problem, STATUS_BAD_INPUT, "%s:%d: error: %s", log->path, line,
                 text_string(&why));
@@ -57,11 +57,6 @@ bool log_error(const struct log_file *log, int line, const char *format, ...)
 }
 
 /* ---- Matching. Each function gives what follows its part, or NULL; and NULL for NULL. ---- */
-
-static const char *skip(const char *at, const char *words)
-{
-    return at && string_starts_with(at, words) ? at + strlen(words) : NULL;
-}
 
 static const char *read_number(const char *at, int base, uint64_t most, uint64_t *number)
 {
@@ -76,10 +71,10 @@ static const char *read_number(const char *at, int base, uint64_t most, uint64_t
 /* Open MPI often prints a "0x" of its own before that of %p. */
 static const char *read_address(const char *at, uint64_t *address)
 {
-    const char *bare = skip(at, "0x");
+    const char *bare = string_after(at, "0x");
     *address = 0;
-    if (skip(bare ? bare : at, "(nil)"))
-        return skip(bare ? bare : at, "(nil)");
+    if (string_after(bare ? bare : at, "(nil)"))
+        return string_after(bare ? bare : at, "(nil)");
     return read_number(bare, 16, UINT64_MAX, address);
 }
 
@@ -108,8 +103,8 @@ static const char *read_process(const char *bracket, struct log_line *line)
     line->host_length = (int)strcspn(line->host, ":[] ");
     const char *at = match(line->host + line->host_length, ":%d", &pid);
     line->pid = (int)pid;
-    return skip(at, "] ") ? skip(at, "] ")
-                          : match(at ? at + strspn(at, " ") : NULL, ":%d:%d] ", numbers);
+    return string_after(at, "] ") ? string_after(at, "] ")
+                                  : match(at ? at + strspn(at, " ") : NULL, ":%d:%d] ", numbers);
 }
 
 /*
@@ -150,7 +145,7 @@ static const struct line_form *find_function(const char *text)
 {
     for (const char *dash = text; (dash = strstr(dash, " - ")); dash++)
         for (size_t i = 0; i < COUNT_OF(forms); i++)
-            if (skip(skip(dash + 3, forms[i].function), "()"))
+            if (string_after(string_after(dash + 3, forms[i].function), "()"))
                 return &forms[i];
     return NULL;
 }
@@ -171,8 +166,8 @@ enum verdict {
 static enum verdict read_message(const char *at, struct log_line *line)
 {
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        const char *end =
-            match(skip(skip(at, forms[i].function), "() "), forms[i].message, line->numbers);
+        const char *end = match(string_after(string_after(at, forms[i].function), "() "),
+                                forms[i].message, line->numbers);
         if (end && !*end) {
             line->kind = forms[i].kind;
             return isxdigit((unsigned char)end[-1]) ? VERDICT_READ_TO_A_NUMBER : VERDICT_READ;
@@ -185,10 +180,10 @@ static enum verdict read_message(const char *at, struct log_line *line)
 static enum verdict read_source_line(const char *path, bool is_complaint, struct log_line *line)
 {
     size_t length = strcspn(path, " ");
-    bool is_memheap = word_has(path, length, "/memheap") || skip(path, "memheap_");
+    bool is_memheap = word_has(path, length, "/memheap") || string_after(path, "memheap_");
     if (!is_memheap)
         return !path[length] && *path == '.' ? VERDICT_DAMAGED : VERDICT_FOREIGN;
-    const char *function = skip(path + length, " - ");
+    const char *function = string_after(path + length, " - ");
     if (!function || !strstr(function, "() "))
         return VERDICT_DAMAGED;
     bool tells_of_keys = word_has(path, length, "memheap_base_mkey.c") ||
@@ -205,11 +200,12 @@ static enum verdict read_line(const char *text, struct log_line *line)
         return find_function(text) ? VERDICT_DAMAGED : VERDICT_FOREIGN;
     const char *bracket = strrchr(rest, '(');
     if (match(rest, "Caught signal %d ", line->numbers) ||
-        (skip(rest, "Signal: ") && match(bracket, "(%d)", line->numbers))) {
+        (string_after(rest, "Signal: ") && match(bracket, "(%d)", line->numbers))) {
         line->kind = LINE_SIGNAL;
         return VERDICT_READ;
     }
-    const char *complaint = skip(rest, "Error ") ? skip(rest, "Error ") : skip(rest, "Warning ");
+    const char *complaint = string_after(rest, "Error ") ? string_after(rest, "Error ")
+                                                         : string_after(rest, "Warning ");
     enum verdict verdict = read_source_line(complaint ? complaint : rest, complaint, line);
     return verdict == VERDICT_FOREIGN && !complaint && find_function(text) ? VERDICT_DAMAGED
                                                                            : verdict;

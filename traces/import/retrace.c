@@ -54,7 +54,7 @@ report(struct retracer *retracer, enum finding_kind kind, const char *format, ..
 {
     struct text words = {0};
     text_format(&words, "PE %d ", retracer->pe);
-    TEXT_ADD_ARGUMENTS(&words, format);
+    WITH_ARGUMENTS(format, text_vformat(&words, format, arguments));
     emit(retracer,
          (struct event){EVENT_FINDING, .finding = {.kind = kind, .message = words.bytes}});
     text_free(&words);

@@ -12,13 +12,12 @@ char *folder_make_temporary(const char *parent, struct problem *problem)
 {
     parent = parent ? parent : getenv("TMPDIR");
     parent = parent && parent[0] == '/' ? parent : "/tmp";
-    struct text path = {0};
-    text_format(&path, "%s/pgasim-XXXXXX", parent);
-    if (mkdtemp(path.bytes))
-        return path.bytes;
+    char *path = string_format("%s/pgasim-XXXXXX", parent);
+    if (mkdtemp(path))
+        return path;
     problem_set(problem, STATUS_ENVIRONMENT, "cannot make a folder in '%s': %s", parent,
                 strerror(errno));
-    text_free(&path);
+    free(path);
     return NULL;
 }
 

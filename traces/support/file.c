@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,10 +27,27 @@ bool path_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 const char *path_ending(const char *path)
 {
     const char *name = path_name(path), *dot = strrchr(name, '.');
     return dot && dot != name ? dot : name + strlen(name);
+}
+
+bool path_has_ending(const char *path, const char *ending)
+{
+    return path && strcasecmp(path_ending(path), ending) == 0;
 }
 
 char *path_with_ending(const char *path, const char *ending)
@@ -44,10 +62,9 @@ static bool is_same(const struct stat *one, const struct stat *other)
 
 static bool stat_folder_of(const char *path, struct stat *status)
 {
-    struct text folder = {0};
-    text_format(&folder, "%.*s.", (int)(path_name(path) - path), path);
-    bool found = stat(folder.bytes, status) == 0;
-    text_free(&folder);
+    char *folder = string_format("%.*s.", (int)(path_name(path) - path), path);
+    bool found = stat(folder, status) == 0;
+    free(folder);
     return found;
 }
 
@@ -93,7 +110,7 @@ static bool cannot_write(const char *path, struct problem *problem)
                        "cannot write '%s': %s", path, strerror(errno));
 }
 
-static bool write_all(int descriptor, const char *bytes, size_t size_bytes)
+bool descriptor_write(int descriptor, const char *bytes, size_t size_bytes)
 {
     while (size_bytes > 0) {
         ssize_t written = write(descriptor, bytes, size_bytes);
@@ -111,7 +128,7 @@ static bool write_in_place(const char *path, const void *bytes, size_t size_byte
     int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return cannot_write(path, problem);
-    bool ok = write_all(descriptor, bytes, size_bytes) || cannot_write(path, problem);
+    bool ok = descriptor_write(descriptor, bytes, size_bytes) || cannot_write(path, problem);
     close(descriptor);
     return ok;
 }
@@ -122,7 +139,7 @@ bool file_write(const char *path, const void *bytes, size_t size_bytes, struct p
     for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (path_is_open_as(path, descriptor)) {
             fflush(stdout);
-            return write_all(descriptor, bytes, size_bytes) || cannot_write(path, problem);
+            return descriptor_write(descriptor, bytes, size_bytes) || cannot_write(path, problem);
         }
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
@@ -130,7 +147,7 @@ bool file_write(const char *path, const void *bytes, size_t size_bytes, struct p
     struct draft draft;
     if (!draft_open(&draft, path, problem))
         return false;
-    if (write_all(draft.descriptor, bytes, size_bytes))
+    if (descriptor_write(draft.descriptor, bytes, size_bytes))
         return draft_publish(&draft, problem);
     cannot_write(path, problem);
     draft_discard(&draft);

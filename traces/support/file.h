@@ -9,15 +9,23 @@
 const char *path_name(const char *path);
 /* The name's ending with its dot, such as ".db"; or "" at the end of the path. */
 const char *path_ending(const char *path);
+/* In any letter case. The path may be NULL. */
+bool path_has_ending(const char *path, const char *ending);
 /* The path with another ending, for the caller to free. */
 char *path_with_ending(const char *path, const char *ending);
 bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+/* A regular one, and no device or pipe. */
+bool path_is_file(const char *path);
 /* Whether they lead to one file through any links; or would, if there is none yet. */
 bool paths_are_one_file(const char *one, const char *other);
 bool path_is_open_as(const char *path, int descriptor);
 
 /* Adds the file's bytes to `content`. A missing or larger file is bad input. */
 bool file_read(const char *path, size_t max_bytes, struct text *content, struct problem *problem);
+
+/* False sets errno. */
+bool descriptor_write(int descriptor, const char *bytes, size_t size_bytes);
 
 /* Writes through a draft. A device or pipe, and the file that is stdout, are written directly. */
 bool file_write(const char *path, const void *bytes, size_t size_bytes, struct problem *problem);

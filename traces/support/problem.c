@@ -9,10 +9,7 @@ bool problem_set(struct problem *problem, enum status status, const char *format
 {
     if (problem->status != STATUS_OK)
         return false;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem->message, sizeof problem->message, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, vsnprintf(problem->message, sizeof problem->message, format, arguments));
     problem->status = status;
     return false;
 }

@@ -35,6 +35,12 @@ void quote_json(struct text *text, const char *string)
     text_add(text, "\"");
 }
 
+void quote_json_member(struct text *text, const char *name, const char *string)
+{
+    text_format(text, ", \"%s\": ", name);
+    quote_json(text, string);
+}
+
 /* Adds `string` between two marks, with `escaped` in place of each mark within it. */
 static void enclose(struct text *text, const char *string, char mark, const char *escaped)
 {

@@ -10,6 +10,9 @@
  */
 void quote_json(struct text *text, const char *string);
 
+/* The same as a further member of an object: , "name": "string" */
+void quote_json_member(struct text *text, const char *name, const char *string);
+
 /* One CSV field, in quotes only if it needs them. */
 void quote_csv(struct text *text, const char *string);
 

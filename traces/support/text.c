@@ -50,13 +50,13 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
 
 void text_format(struct text *text, const char *format, ...)
 {
-    TEXT_ADD_ARGUMENTS(text, format);
+    WITH_ARGUMENTS(format, text_vformat(text, format, arguments));
 }
 
 char *string_format(const char *format, ...)
 {
     struct text text = {0};
-    TEXT_ADD_ARGUMENTS(&text, format);
+    WITH_ARGUMENTS(format, text_vformat(&text, format, arguments));
     return alloc_checked(text.bytes);
 }
 
@@ -85,6 +85,11 @@ size_t string_count(const char *string, const char *part)
 bool string_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+const char *string_after(const char *string, const char *prefix)
+{
+    return string && string_starts_with(string, prefix) ? string + strlen(prefix) : NULL;
 }
 
 const char *string_find_line(const char *string, int number)
@@ -174,10 +179,7 @@ void text_free(struct text *text)
 struct phrase format_phrase(const char *format, ...)
 {
     struct phrase phrase;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, vsnprintf(phrase.text, sizeof phrase.text, format, arguments));
     return phrase;
 }
 

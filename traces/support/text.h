@@ -18,13 +18,13 @@ void text_add_bytes(struct text *text, const void *bytes, size_t length);
 __attribute__((format(printf, 2, 3))) void text_format(struct text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const char *format,
                                                         va_list arguments);
-/* Inside a function whose parameters end in `const char *format, ...`: adds what those say. */
-#define TEXT_ADD_ARGUMENTS(text, format)       \
-    do {                                       \
-        va_list arguments;                     \
-        va_start(arguments, format);           \
-        text_vformat(text, format, arguments); \
-        va_end(arguments);                     \
+/* In a function of `(last, ...)`: runs a statement that knows the rest as `arguments`. */
+#define WITH_ARGUMENTS(last, statement) \
+    do {                                \
+        va_list arguments;              \
+        va_start(arguments, last);      \
+        statement;                      \
+        va_end(arguments);              \
     } while (0)
 
 /*
@@ -50,6 +50,8 @@ bool string_matches_any(const char *string, const char *const *patterns);
 /* How often a part occurs in it. */
 size_t string_count(const char *string, const char *part);
 bool string_starts_with(const char *string, const char *prefix);
+/* What follows a prefix. NULL if the string does not start with it, or is NULL. */
+const char *string_after(const char *string, const char *prefix);
 /* Where a line starts, counting from 1. It is "" past the last line, or if `string` is NULL. */
 const char *string_find_line(const char *string, int number);
 

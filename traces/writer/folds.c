@@ -58,18 +58,16 @@ struct row_fold *fold_open(struct sink *sink, enum trace_table table)
     const struct layout *layout = &layouts[table];
     const char *name = trace_table_names[table], *patterns = trace_table_names[layout->patterns],
                *runs = trace_table_names[layout->runs];
-    struct text sql = {0};
-    text_format(&sql,
-                "DROP TABLE %s;"
-                "CREATE TABLE %s (id INTEGER PRIMARY KEY, seq INTEGER, %s);"
-                "CREATE TABLE %s (id INTEGER PRIMARY KEY, count INTEGER, pattern INTEGER,"
-                " seq_shift INTEGER, time_ns INTEGER, op INTEGER, pe INTEGER);"
-                "CREATE VIEW %s AS SELECT " ROW_ID ", %s, " ROW_SEQ " FROM %s r CROSS JOIN %s p"
-                " ON p.id >= r.pattern AND p.id < r.pattern + r.count",
-                name, patterns, layout->pattern_columns, runs, name, layout->view_columns, runs,
-                patterns);
-    sink_change_schema(sink, sql.bytes);
-    text_free(&sql);
+    char *sql = string_format(
+        "DROP TABLE %s;"
+        "CREATE TABLE %s (id INTEGER PRIMARY KEY, seq INTEGER, %s);"
+        "CREATE TABLE %s (id INTEGER PRIMARY KEY, count INTEGER, pattern INTEGER,"
+        " seq_shift INTEGER, time_ns INTEGER, op INTEGER, pe INTEGER);"
+        "CREATE VIEW %s AS SELECT " ROW_ID ", %s, " ROW_SEQ " FROM %s r CROSS JOIN %s p"
+        " ON p.id >= r.pattern AND p.id < r.pattern + r.count",
+        name, patterns, layout->pattern_columns, runs, name, layout->view_columns, runs, patterns);
+    sink_change_schema(sink, sql);
+    free(sql);
     struct row_fold *fold = alloc_zeroed(1, sizeof *fold);
     fold->sink = sink;
     fold->layout = layout;

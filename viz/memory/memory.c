@@ -1,5 +1,4 @@
-#include "viz/memory/memory.h"
-
+/* The address spaces of map.h, as a picture and as text. */
 #include "viz/canvas/canvas.h"
 #include "viz/memory/map.h"
 

@@ -5,7 +5,7 @@
 
 void say(struct teller *teller, const char *format, ...)
 {
-    TEXT_ADD_ARGUMENTS(&teller->text, format);
+    WITH_ARGUMENTS(format, text_vformat(&teller->text, format, arguments));
 }
 
 void say_who(struct teller *teller, int64_t pe, int64_t thread)

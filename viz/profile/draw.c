@@ -7,7 +7,6 @@
 #include "viz/canvas/legend.h"
 #include "viz/canvas/scale.h"
 #include "viz/names.h"
-#include "viz/profile/profile.h"
 #include "viz/profile/ranking.h"
 #include "viz/profile/usage.h"
 

@@ -1,7 +1,6 @@
 /* The profile as text. A letter stands for what took most of its slice of time. */
 #include "model/arithmetic.h"
 #include "viz/names.h"
-#include "viz/profile/profile.h"
 #include "viz/profile/ranking.h"
 #include "viz/profile/usage.h"
 

@@ -18,7 +18,7 @@ static char *take(struct text *text)
 __attribute__((format(printf, 1, 2))) static char *phrase_of(const char *format, ...)
 {
     struct text text = {0};
-    TEXT_ADD_ARGUMENTS(&text, format);
+    WITH_ARGUMENTS(format, text_vformat(&text, format, arguments));
     return take(&text);
 }
 

@@ -1,5 +1,4 @@
-#include "viz/traffic/traffic.h"
-
+/* The counts of tally.h, as a picture and as text. */
 #include "viz/canvas/legend.h"
 #include "viz/traffic/tally.h"
 

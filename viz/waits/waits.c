@@ -1,5 +1,4 @@
-#include "viz/waits/waits.h"
-
+/* The wait-for graph, as a picture and as text. */
 #include "viz/canvas/graph.h"
 #include "viz/waits/graph.h"
 

@@ -72,10 +72,7 @@ void call_end(struct strand *strand, const int64_t *value)
 void call_fail(struct strand *strand, enum finding_kind kind, const char *format, ...)
 {
     char message[MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, vsnprintf(message, sizeof message, format, arguments));
     host_fail(strand->thread->host, kind, "%s: %s", strand->call.name, message);
 }
 
@@ -89,10 +86,7 @@ void call_report(struct strand *strand, enum finding_kind kind, const char *form
     table_insert(host, reported, mistake, host);
 
     char message[MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, vsnprintf(message, sizeof message, format, arguments));
     host_report(host, kind, "%s: %s", strand->call.name, message);
 }
 

@@ -42,7 +42,7 @@ static void start_runtime(struct strand *strand)
     call_begin(strand, (struct call){.kind = CALL_INIT, .peer = NONE}, NULL);
     if (guest->pe == 0)
         answer_environment(strand);
-    runtime->counts_by_peer = image_imports(&guest->native->image, "*_pe_quiet");
+    runtime->counts_by_peer = guest->native->quiets_by_peer;
     runtime_start(runtime, settings_plan_of(guest->native->settings, guest->pe));
     guest_map_segments(guest, runtime);
     announce_variables(strand);

@@ -42,6 +42,7 @@ struct native {
     bool is_input_whole;  /* it was given beforehand, so there is no more */
     bool is_handed_in;    /* see build/submission.h */
     bool makes_tasks;     /* of OpenMP */
+    bool quiets_by_peer;  /* it may call shmem_pe_quiet */
     unsigned assumptions; /* see unseen_assumptions */
 
     const struct job *job;

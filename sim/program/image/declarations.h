@@ -34,7 +34,6 @@ struct declarations {
 
 /* What cannot be read is left out. */
 void declarations_read(struct declarations *declarations, struct Dwarf *dwarf);
-void declarations_free(struct declarations *declarations);
 
 static inline bool declaration_is_seen_at(const struct declaration *local, uint64_t code)
 {

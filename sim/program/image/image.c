@@ -8,7 +8,7 @@ enum {
     CALL_BYTES = 5 /* at most */
 };
 
-void lines_free(struct lines *lines)
+static void lines_free(struct lines *lines)
 {
     for (size_t i = 0; i < lines->files.count; i++) {
         free(lines->files.items[i].name);
@@ -34,7 +34,7 @@ bool type_holds_pointers(const struct data_type *type)
                                     : type->kind == TYPE_POINTER;
 }
 
-void declarations_free(struct declarations *declarations)
+static void declarations_free(struct declarations *declarations)
 {
     for (size_t i = 0; i < declarations->list.count; i++)
         free(declarations->list.items[i].name);

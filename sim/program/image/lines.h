@@ -28,7 +28,6 @@ struct lines {
 
 /* Sites number the files from `first_file`. What cannot be read has no lines. */
 void lines_read(struct lines *lines, struct Dwarf *dwarf, int first_file);
-void lines_free(struct lines *lines);
 
 /* 0 if it is unknown. */
 site_t lines_site_at(const struct lines *lines, uint64_t offset);

@@ -315,10 +315,8 @@ static int pe_vasprintf(char **result, const char *format, va_list arguments)
 
 static int pe_asprintf(char **result, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = pe_vasprintf(result, format, arguments);
-    va_end(arguments);
+    int length;
+    WITH_ARGUMENTS(format, length = pe_vasprintf(result, format, arguments));
     return length;
 }
 

@@ -186,12 +186,6 @@ static _Noreturn void pe_pause(void)
     poll_for_ever(strand_enter(CALLER_PC));
 }
 
-/* The loop rule knows better when to give way. */
-static int pe_sched_yield(void)
-{
-    return 0;
-}
-
 const struct binding sleep_bindings[] = {
     BIND(sleep),
     BIND(usleep),
@@ -199,7 +193,7 @@ const struct binding sleep_bindings[] = {
     BIND_AS("thrd_sleep", pe_nanosleep),
     BIND(clock_nanosleep),
     BIND(pause),
-    BIND(sched_yield),
-    BIND_AS("thrd_yield", pe_sched_yield),
+    BIND_AS("sched_yield", pe_succeed), /* the loop rule knows better when to give way */
+    BIND_AS("thrd_yield", pe_succeed),
     {0},
 };

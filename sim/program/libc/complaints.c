@@ -26,11 +26,7 @@ static void complain(int error_number, const char *format, va_list arguments)
             error_number ? strerror(error_number) : "");
 }
 
-#define COMPLAIN(error_number)                 \
-    va_list arguments;                         \
-    va_start(arguments, format);               \
-    complain(error_number, format, arguments); \
-    va_end(arguments)
+#define COMPLAIN(error_number) WITH_ARGUMENTS(format, complain(error_number, format, arguments))
 
 static void pe_warn(const char *format, ...)
 {

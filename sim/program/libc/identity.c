@@ -132,10 +132,9 @@ static int pe_setenv(const char *name, const char *value, int overwrites)
     share_state_too(LIBRARY_MALLOC, TOUCH_WRITE);
     if (!overwrites && look_up(name))
         return 0;
-    struct text entry = {0};
-    text_format(&entry, "%s%s%s", name, value ? "=" : "", value ? value : "");
-    *ARRAY_PUSH(guest->environment) = malloc_heap_copy_string(&guest->malloc_heap, entry.bytes);
-    text_free(&entry);
+    char *entry = string_format("%s%s%s", name, value ? "=" : "", value ? value : "");
+    *ARRAY_PUSH(guest->environment) = malloc_heap_copy_string(&guest->malloc_heap, entry);
+    free(entry);
     return 0;
 }
 

@@ -244,11 +244,6 @@ static int pe_initialize(void *object)
     return set_up(CALLER_PC, object, (struct primitive){0});
 }
 
-static int pe_destroy(void)
-{
-    return 0;
-}
-
 static int c11_result(int error)
 {
     if (error == EBUSY || error == ETIMEDOUT)
@@ -454,15 +449,15 @@ const struct binding lock_bindings[] = {
     BIND(pthread_cond_broadcast),
     BIND(pthread_barrier_init),
     BIND(pthread_barrier_wait),
-    BIND_AS("pthread_barrier_destroy", pe_destroy),
+    BIND_AS("pthread_barrier_destroy", pe_succeed),
     BIND(sem_init),
     BIND(sem_wait),
     BIND(sem_trywait),
     BIND(sem_timedwait),
     BIND(sem_post),
     BIND(sem_getvalue),
-    BIND_AS("pthread_cond_destroy", pe_destroy),
-    BIND_AS("cnd_destroy", pe_destroy),
+    BIND_AS("pthread_cond_destroy", pe_succeed),
+    BIND_AS("cnd_destroy", pe_succeed),
     BIND(mtx_init),
     BIND_AS("call_once", pe_pthread_once),
     BIND_AS("cnd_init", pe_initialize),

@@ -139,19 +139,15 @@ static int format_into(const void *pc, char *to, size_t capacity, const char *fo
 
 static int pe_sprintf(char *to, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = format_into(CALLER_PC, to, SIZE_MAX, format, arguments);
-    va_end(arguments);
+    int length;
+    WITH_ARGUMENTS(format, length = format_into(CALLER_PC, to, SIZE_MAX, format, arguments));
     return length;
 }
 
 static int pe_snprintf(char *to, size_t capacity, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = format_into(CALLER_PC, to, capacity, format, arguments);
-    va_end(arguments);
+    int length;
+    WITH_ARGUMENTS(format, length = format_into(CALLER_PC, to, capacity, format, arguments));
     return length;
 }
 

@@ -151,12 +151,6 @@ static int pe_thrd_join(thrd_t handle, int *result)
     return thrd_success;
 }
 
-/* Names, priorities and processors mean nothing to a simulated thread. */
-static int pe_ignore(void)
-{
-    return 0;
-}
-
 static int pe_refuse(void)
 {
     return ENOSYS;
@@ -171,12 +165,13 @@ const struct binding thread_bindings[] = {
     BIND(thrd_join),
     BIND_AS("thrd_detach", pe_pthread_detach),
     BIND_AS("thrd_exit", pe_pthread_exit),
-    BIND_AS("pthread_setaffinity_np", pe_ignore),
-    BIND_AS("sched_setaffinity", pe_ignore),
-    BIND_AS("pthread_setname_np", pe_ignore),
-    BIND_AS("pthread_setschedparam", pe_ignore),
-    BIND_AS("__pthread_register_cancel", pe_ignore),
-    BIND_AS("__pthread_unregister_cancel", pe_ignore),
+    /* Names, priorities and processors mean nothing to a simulated thread. */
+    BIND_AS("pthread_setaffinity_np", pe_succeed),
+    BIND_AS("sched_setaffinity", pe_succeed),
+    BIND_AS("pthread_setname_np", pe_succeed),
+    BIND_AS("pthread_setschedparam", pe_succeed),
+    BIND_AS("__pthread_register_cancel", pe_succeed),
+    BIND_AS("__pthread_unregister_cancel", pe_succeed),
     BIND_AS("pthread_cancel", pe_refuse),
     BIND_AS("pthread_getaffinity_np", pe_refuse),
     BIND_AS("pthread_getname_np", pe_refuse),

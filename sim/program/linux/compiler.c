@@ -61,9 +61,8 @@ struct build {
 __attribute__((format(printf, 2, 3))) static void add(struct build *build, const char *format, ...)
 {
     struct text word = {0};
-    TEXT_ADD_ARGUMENTS(&word, format);
-    *ARRAY_PUSH(build->command) = alloc_string(text_string(&word));
-    text_free(&word);
+    WITH_ARGUMENTS(format, text_vformat(&word, format, arguments));
+    *ARRAY_PUSH(build->command) = alloc_checked(word.bytes);
 }
 
 static void add_words(struct build *build, const char *words)
@@ -126,18 +125,17 @@ static bool identify_compiler(struct build *build)
 
 static bool write_header(struct build *build, const struct embedded_file *header)
 {
-    struct text path = {0};
-    text_format(&path, "%s/%s", build->folder, header->path + strlen(HEADER_FOLDER));
-    char *slash = strrchr(path.bytes, '/');
+    char *path = string_format("%s/%s", build->folder, header->path + strlen(HEADER_FOLDER));
+    char *slash = strrchr(path, '/');
     *slash = '\0';
-    mkdir(path.bytes, 0700);
+    mkdir(path, 0700);
     *slash = '/';
-    FILE *file = fopen(path.bytes, "we");
+    FILE *file = fopen(path, "we");
     bool written = file && fputs(header->text, file) >= 0;
     if ((file && fclose(file) != 0) || !written)
-        written = problem_set(build->problem, STATUS_ENVIRONMENT, "cannot write '%s': %s",
-                              path.bytes, strerror(errno));
-    text_free(&path);
+        written = problem_set(build->problem, STATUS_ENVIRONMENT, "cannot write '%s': %s", path,
+                              strerror(errno));
+    free(path);
     return written;
 }
 
@@ -289,13 +287,12 @@ static bool compile_and_link(struct build *build, struct text *object)
     if (is_graded && !submission_check_objects(request, build->folder, build->problem))
         return false;
     add_link_words(build, "program.so");
-    struct text path = {0};
-    text_format(&path, "%s/program.so", build->folder);
+    char *path = string_format("%s/program.so", build->folder);
     bool linked = run(build, (struct process){0}, "linking") &&
-                  file_read(path.bytes, MAX_PROGRAM_BYTES, object, build->problem) &&
+                  file_read(path, MAX_PROGRAM_BYTES, object, build->problem) &&
                   check_undefined(build, object) &&
                   (!is_graded || submission_check_sources(request, object, build->problem));
-    text_free(&path);
+    free(path);
     return linked;
 }
 

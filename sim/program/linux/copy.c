@@ -4,6 +4,7 @@
 #include "sim/program/build/bindings.h"
 #include "sim/program/libc/libc.h"
 #include "traces/platform/pages.h"
+#include "traces/support/file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,16 +22,10 @@ enum {
 static int write_file(const char *bytes, size_t size_bytes)
 {
     int descriptor = memfd_create("pgasim-program", MFD_CLOEXEC);
-    while (descriptor >= 0 && size_bytes > 0) {
-        ssize_t written_bytes = write(descriptor, bytes, size_bytes);
-        if (written_bytes <= 0) {
-            close(descriptor);
-            return -1;
-        }
-        bytes += written_bytes;
-        size_bytes -= (size_t)written_bytes;
-    }
-    return descriptor;
+    if (descriptor < 0 || descriptor_write(descriptor, bytes, size_bytes))
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
 /*

@@ -23,9 +23,7 @@ static struct text read_kernel_file(const char *path)
 static long count_mappings(void)
 {
     struct text list = read_kernel_file("/proc/self/maps");
-    long count = 0;
-    for (size_t i = 0; i < list.length; i++)
-        count += list.bytes[i] == '\n';
+    long count = (long)string_count(text_string(&list), "\n");
     text_free(&list);
     return count;
 }

@@ -76,12 +76,11 @@ struct object_file {
 /* A key's file that is no source has no such object, and so no symbols. */
 static void object_read(struct object_file *object, const char *folder, size_t number)
 {
-    struct text path = {0};
-    text_format(&path, "%s/%zu.o", folder, number);
-    file_read(path.bytes, MAX_PROGRAM_BYTES, &object->bytes, &(struct problem){0});
+    char *path = string_format("%s/%zu.o", folder, number);
+    file_read(path, MAX_PROGRAM_BYTES, &object->bytes, &(struct problem){0});
     object->elf = (struct elf){(uint8_t *)object->bytes.bytes, object->bytes.length};
     object->symbols = elf_symbols_of(&object->elf, SHT_SYMTAB);
-    text_free(&path);
+    free(path);
 }
 
 static bool any_has(const struct object_file *objects, size_t count, const char *name,
@@ -195,8 +194,7 @@ static void check_unit(const struct program_request *request, Dwarf_Die *unit,
         return;
     for (size_t i = 0; i < count; i++) {
         const char *path = dwarf_filesrc(files, i, NULL, NULL);
-        const char *ending = path_ending(path);
-        if ((strcasecmp(ending, ".c") == 0 || strcasecmp(ending, ".scn") == 0) &&
+        if ((path_has_ending(path, ".c") || path_has_ending(path, ".scn")) &&
             !is_handed_in(request, path))
             problem_set(problem, STATUS_BAD_INPUT,
                         "'%s' takes in '%s', but a submission may include only headers", name,

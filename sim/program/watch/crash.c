@@ -109,7 +109,7 @@ void crash_now(const char *format, ...)
 {
     struct strand *strand = running_strand;
     struct text text = {0};
-    TEXT_ADD_ARGUMENTS(&text, format);
+    WITH_ARGUMENTS(format, text_vformat(&text, format, arguments));
     strand->crash.description = text.bytes;
     strand_leave(strand_enter(NULL)); /* a race that led to this is reported first */
     strand->crash.signal = SIGABRT;
