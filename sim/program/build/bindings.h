@@ -12,8 +12,8 @@
 extern const struct binding access_bindings[], atomic_bindings[], string_bindings[],
     sleep_bindings[], lock_bindings[], thread_local_bindings[], sanitizer_bindings[];
 extern const struct binding allocator_bindings[], clock_bindings[], exit_bindings[],
-    identity_bindings[], option_bindings[], random_bindings[], stream_bindings[], thread_bindings[],
-    crash_bindings[], complaint_bindings[], file_bindings[], reader_bindings[];
+    identity_bindings[], option_bindings[], random_bindings[], stream_bindings[], stdio_bindings[],
+    thread_bindings[], crash_bindings[], complaint_bindings[], file_bindings[], reader_bindings[];
 extern const struct binding region_bindings[], loop_bindings[], block_bindings[], task_bindings[],
     exclusion_bindings[], routine_bindings[];
 

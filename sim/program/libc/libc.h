@@ -71,7 +71,12 @@ struct object_part malloc_heap_part_at(const struct guest *guest, const void *po
 /* The program's realloc, for the C library's functions that call it on the program's behalf. */
 void *allocator_resize(const void *pc, void *block, size_t size_bytes);
 
-/* ---- stdio (streams.c) ---- */
+/* ---- stdio (streams.c, stdio.c) ---- */
+
+static inline struct streams *own_streams(void)
+{
+    return &running_strand->guest->streams;
+}
 
 void streams_open(struct guest *guest);
 /* The program's call at `pc`, which may be NULL, flushes all of its files. */

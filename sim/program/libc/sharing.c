@@ -68,7 +68,7 @@ static uint64_t number_of_path(const char *path)
 /* Pipes, temporary files and the like belong to their PE, and all count as one. */
 static uint64_t number_of_descriptor(int descriptor)
 {
-    const struct streams *streams = &running_strand->guest->streams;
+    const struct streams *streams = own_streams();
     for (size_t i = streams->named.count; i-- > 0;)
         if (streams->named.items[i].descriptor == descriptor)
             return streams->named.items[i].number;
@@ -77,7 +77,7 @@ static uint64_t number_of_descriptor(int descriptor)
 
 void share_forget_descriptor(int descriptor)
 {
-    struct streams *streams = &running_strand->guest->streams;
+    struct streams *streams = own_streams();
     for (size_t i = streams->named.count; i-- > 0;)
         if (streams->named.items[i].descriptor == descriptor)
             streams->named.items[i] = streams->named.items[--streams->named.count];
@@ -87,7 +87,7 @@ int share_name_descriptor(int descriptor, const char *path)
 {
     share_forget_descriptor(descriptor);
     if (descriptor >= 0)
-        *ARRAY_PUSH(running_strand->guest->streams.named) =
+        *ARRAY_PUSH(own_streams()->named) =
             (struct named_descriptor){descriptor, number_of_path(path)};
     return descriptor;
 }
@@ -97,7 +97,7 @@ int share_copy_descriptor(int from, int to)
     uint64_t number = number_of_descriptor(from);
     share_forget_descriptor(to);
     if (to >= 0)
-        *ARRAY_PUSH(running_strand->guest->streams.named) = (struct named_descriptor){to, number};
+        *ARRAY_PUSH(own_streams()->named) = (struct named_descriptor){to, number};
     return to;
 }
 
@@ -178,7 +178,7 @@ static bool reaches_file(FILE *file, enum stream_use use)
 
 static struct stream_lock *lock_of(const FILE *file)
 {
-    struct streams *streams = &running_strand->guest->streams;
+    struct streams *streams = own_streams();
     for (size_t i = 0; i < streams->locks.count; i++)
         if (streams->locks.items[i].file == file)
             return &streams->locks.items[i];

@@ -15,15 +15,15 @@ static const struct {
     const struct binding *table;
     bool counted;
 } tables[] = {
-    {access_bindings, false},    {atomic_bindings, false}, {string_bindings, false},
-    {sleep_bindings, false},     {lock_bindings, false},   {thread_local_bindings, false},
-    {allocator_bindings, true},  {clock_bindings, true},   {exit_bindings, true},
-    {identity_bindings, true},   {option_bindings, true},  {random_bindings, true},
-    {stream_bindings, true},     {thread_bindings, true},  {crash_bindings, true},
-    {complaint_bindings, true},  {file_bindings, true},    {reader_bindings, true},
-    {sanitizer_bindings, false}, {region_bindings, false}, {loop_bindings, false},
-    {block_bindings, false},     {task_bindings, false},   {exclusion_bindings, false},
-    {routine_bindings, false},
+    {access_bindings, false},    {atomic_bindings, false},    {string_bindings, false},
+    {sleep_bindings, false},     {lock_bindings, false},      {thread_local_bindings, false},
+    {allocator_bindings, true},  {clock_bindings, true},      {exit_bindings, true},
+    {identity_bindings, true},   {option_bindings, true},     {random_bindings, true},
+    {stream_bindings, true},     {stdio_bindings, true},      {thread_bindings, true},
+    {crash_bindings, true},      {complaint_bindings, true},  {file_bindings, true},
+    {reader_bindings, true},     {sanitizer_bindings, false}, {region_bindings, false},
+    {loop_bindings, false},      {block_bindings, false},     {task_bindings, false},
+    {exclusion_bindings, false}, {routine_bindings, false},
 };
 
 static const struct {

@@ -11,23 +11,16 @@ static const struct {
     const struct binding *table;
     bool counted;
 } tables[] = {
-    {wide_bindings, true},    {format_bindings, true},   {atomic_bindings, false},
-    {string_bindings, false}, {sleep_bindings, false},   {allocator_bindings, true},
-    {exit_bindings, true},    {identity_bindings, true}, {random_bindings, true},
-    {stream_bindings, true},  {crash_bindings, true},    {complaint_bindings, true},
-    {reader_bindings, true},
+    {wide_bindings, true},      {format_bindings, true},   {atomic_bindings, false},
+    {string_bindings, false},   {sleep_bindings, false},   {allocator_bindings, true},
+    {exit_bindings, true},      {identity_bindings, true}, {random_bindings, true},
+    {stream_bindings, true},    {stdio_bindings, true},    {crash_bindings, true},
+    {complaint_bindings, true}, {reader_bindings, true},
 };
-
-static any_function *find_in(const struct binding *table, const char *name)
-{
-    while (table->name && strcmp(table->name, name) != 0)
-        table++;
-    return table->function;
-}
 
 any_function *binding_in(const struct binding *table, const char *name)
 {
-    any_function *function = find_in(table, name);
+    any_function *function = binding_find(table, name)->function;
     assert(function);
     return function;
 }
@@ -46,8 +39,8 @@ struct foreign foreign_find(const char *name)
     const struct prototype *prototype = prototype_of(routine ? routine : name);
     struct foreign foreign = {prototype->adapt, prototype->function, !routine};
     for (size_t i = 0; prototype->name && !foreign.function && i < COUNT_OF(tables); i++)
-        foreign =
-            (struct foreign){prototype->adapt, find_in(tables[i].table, name), tables[i].counted};
+        foreign = (struct foreign){prototype->adapt, binding_find(tables[i].table, name)->function,
+                                   tables[i].counted};
     return foreign;
 }
 

@@ -185,7 +185,7 @@ static struct scanning scanning_of(const char *format, const uint8_t *arguments)
 static int pe_fscanf(FILE *file, const char *format, const uint8_t *arguments)
 {
     struct scanning scanning = scanning_of(format, arguments);
-    return BOUND(stream_bindings, fscanf, fscanf)(file, SCANNING(scanning));
+    return BOUND(stdio_bindings, fscanf, fscanf)(file, SCANNING(scanning));
 }
 
 static int pe_scanf(const char *format, const uint8_t *arguments)
@@ -196,7 +196,7 @@ static int pe_scanf(const char *format, const uint8_t *arguments)
 static int pe_sscanf(const char *string, const char *format, const uint8_t *arguments)
 {
     struct scanning scanning = scanning_of(format, arguments);
-    return BOUND(stream_bindings, sscanf, sscanf)(string, SCANNING(scanning));
+    return BOUND(stdio_bindings, sscanf, sscanf)(string, SCANNING(scanning));
 }
 
 /* A va_list of the program's points to the next argument, just as what it passes for `...` does. */

@@ -37,7 +37,7 @@ static void pe_setbuf(FILE *file, char *buffer)
 static char *pe_fgets(char *line, int capacity, FILE *file)
 {
     processor_check_access(line, larger(capacity > 0 ? capacity : 0, 1), true);
-    return BOUND(stream_bindings, fgets, fgets)(line, capacity, file);
+    return BOUND(stdio_bindings, fgets, fgets)(line, capacity, file);
 }
 
 /* ---- Strings ---- */
