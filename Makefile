@@ -31,12 +31,11 @@ LIBS := $(if $(filter no,$(C_PROGRAMS)),,-ldw -lelf) -luv -lsqlite3 -lm -ldl -lp
 find = $(sort $(shell find $(1) -type f $(2) 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-SOURCES := $(call find,sim viz traces,-name '*.c' ! -path 'sim/web/*')
-MODEL_OBJECTS := $(call objects,$(call find,model,-name '*.c'))
+SOURCES := $(call find,model sim viz traces,-name '*.c' ! -path 'sim/web/*')
+MODEL_OBJECTS := $(call objects,$(filter model/%,$(SOURCES)))
 MAIN_OBJECT := $(call objects,sim/cli/main.c)
 LEFT_OUT := $(if $(filter no,$(C_PROGRAMS)),sim/program/% sim/plugin/% sim/cli/cc.c,sim/cli/without_c.c)
-OBJECTS := $(MODEL_OBJECTS) $(BUILD)/obj/embedded.o \
-	$(call objects,$(filter-out sim/cli/main.c $(LEFT_OUT),$(SOURCES)))
+OBJECTS := $(BUILD)/obj/embedded.o $(call objects,$(filter-out sim/cli/main.c $(LEFT_OUT),$(SOURCES)))
 
 # Files that the program carries inside itself; see traces/support/embedded.h.
 EMBEDDED := traces/schema.sql $(call find,scenarios/machines,-name '*.machine') \
@@ -53,6 +52,8 @@ SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shel
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pgasim
+
+include sim/setup/joint.mk
 
 demo:
 	@$(PACKAGES) install $(NEEDED) draw

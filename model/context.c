@@ -61,7 +61,7 @@ void context_fence(struct runtime *runtime, struct context *context)
     context_order(runtime, context);
 }
 
-void context_quiet(struct runtime *runtime, struct context *context)
+inline void context_quiet(struct runtime *runtime, struct context *context)
 {
     struct event quiet = {EVENT_QUIET,
                           .order = {context->number, .serial = runtime->last_transfer}};

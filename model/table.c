@@ -14,11 +14,12 @@ static void grow(struct host *host, struct table *table)
     table_clear(host, &old, 0);
 }
 
-void table_insert(struct host *host, struct table *table, uint64_t key, void *value)
+inline void table_insert(struct host *host, struct table *table, uint64_t key, void *value)
 {
     if (table->count >= table->capacity / 4 * 3)
         grow(host, table);
     *table_slot_for(table, key) = (struct table_slot){key, value};
+    table->newest = (struct table_slot){key, value};
     table->count++;
 }
 
@@ -29,7 +30,7 @@ void *table_create(struct host *host, struct table *table, uint64_t key, size_t 
     return value;
 }
 
-void *table_remove(struct table *table, uint64_t key)
+inline void *table_remove(struct table *table, uint64_t key)
 {
     if (!table->count)
         return NULL;
@@ -48,6 +49,8 @@ void *table_remove(struct table *table, uint64_t key)
         }
     }
     table->slots[hole].value = NULL;
+    if (table->newest.key == key)
+        table->newest = (struct table_slot){0};
     table->count--;
     return value;
 }

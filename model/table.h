@@ -2,6 +2,8 @@
 #ifndef MODEL_TABLE_H
 #define MODEL_TABLE_H
 
+#include "model/usually.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +18,7 @@ struct table_slot {
 struct table {
     struct table_slot *slots;
     uint32_t count, capacity;
+    struct table_slot newest; /* a copy, which spares most look-ups the hashing; or all zero */
 };
 
 static inline uint32_t table_home_of(const struct table *table, uint64_t key)
@@ -35,6 +38,8 @@ static inline struct table_slot *table_slot_for(const struct table *table, uint6
 /* NULL if the key is absent. */
 static inline void *table_find(const struct table *table, uint64_t key)
 {
+    if (USUALLY(table->newest.key == key && table->newest.value))
+        return table->newest.value;
     return table->count ? table_slot_for(table, key)->value : NULL;
 }
 

@@ -21,7 +21,7 @@ const struct block *memheap_block_to_free(struct runtime *runtime, uint64_t addr
     return block;
 }
 
-void memheap_check_range(struct runtime *runtime, uint64_t address, uint64_t size_bytes)
+inline void memheap_check_range(struct runtime *runtime, uint64_t address, uint64_t size_bytes)
 {
     const struct memheap *memheap = &runtime->memheap;
     int number = memheap_find_segment(memheap, address);

@@ -72,8 +72,8 @@ static struct cache_entry *find_known(struct runtime *runtime, const struct look
 
 #define REFUSAL "PE %d refused to give PE %d its %s key (RKEY_RESP_FAIL)"
 
-const struct cache_entry *lookup_for_transfer(struct runtime *runtime,
-                                              const struct transfer *transfer)
+inline const struct cache_entry *lookup_for_transfer(struct runtime *runtime,
+                                                     const struct transfer *transfer)
 {
     const struct transport *transport = runtime->config->transport;
     struct lookup lookup = {transfer->peer, transfer->segment, transfer->address};

@@ -21,7 +21,7 @@ void uses_change(struct runtime *runtime, int peer, int segment, enum key_use us
 static inline void uses_count(struct runtime *runtime, int peer, int segment, enum key_use use,
                               int change)
 {
-    if (runtime->config->keys_can_go && peer != runtime->me)
+    if (RARELY(runtime->config->keys_can_go) && peer != runtime->me)
         uses_change(runtime, peer, segment, use, change);
 }
 

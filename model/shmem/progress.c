@@ -10,7 +10,7 @@
 #include "model/mkey/oob.h"
 #include "model/transport.h"
 
-bool runtime_arrive(struct runtime *runtime, struct message *message)
+inline bool runtime_arrive(struct runtime *runtime, struct message *message)
 {
     const struct transport *transport = runtime->config->transport;
     if (runtime->closed && !collective_is_next(runtime, message)) {
@@ -34,20 +34,20 @@ bool runtime_arrive(struct runtime *runtime, struct message *message)
 
 void runtime_progress(struct runtime *runtime)
 {
-    if (runtime->oob.inbox.first)
+    if (RARELY(runtime->oob.inbox.first))
         oob_progress(runtime);
-    if (runtime->transport_inbox.first && !runtime->closed)
+    if (RARELY(runtime->transport_inbox.first && !runtime->closed))
         runtime->config->transport->progress(runtime);
 }
 
-void runtime_call_begin(struct runtime *runtime, const struct call *call)
+inline void runtime_call_begin(struct runtime *runtime, const struct call *call)
 {
     host_call_begin(runtime->host, call);
     runtime_progress(runtime);
     host_yield(runtime->host);
 }
 
-void runtime_call_end(struct runtime *runtime, const int64_t *value)
+inline void runtime_call_end(struct runtime *runtime, const int64_t *value)
 {
     host_settle(runtime->host);
     host_call_end(runtime->host, value);

@@ -30,7 +30,7 @@ static struct peer_account *account_of(struct runtime *runtime, const struct con
                         sizeof(struct peer_account));
 }
 
-void rma_transfer(struct runtime *runtime, struct transfer *transfer)
+inline void rma_transfer(struct runtime *runtime, struct transfer *transfer)
 {
     rma_check_peer(runtime, transfer->peer);
     if (transfer->size_bytes == 0)

@@ -5,8 +5,9 @@
 #include "model/runtime.h"
 #include "model/transport/target.h"
 
-struct completion *completion_open(struct runtime *runtime, const struct transfer *transfer,
-                                   uint64_t done_bytes, uint64_t size_bytes, struct ledger *caller)
+inline struct completion *completion_open(struct runtime *runtime, const struct transfer *transfer,
+                                          uint64_t done_bytes, uint64_t size_bytes,
+                                          struct ledger *caller)
 {
     struct completion *completion = host_alloc(runtime->host, sizeof *completion);
     completion->tag = ++runtime->last_tag;
@@ -20,6 +21,7 @@ struct completion *completion_open(struct runtime *runtime, const struct transfe
         completion->caller_ticket = ledger_open(caller);
     if (transfer->kind != TRANSFER_PUT)
         completion->result = buffer_from(transfer->local, done_bytes);
+    completion->kind = transfer->kind;
     completion->size_bytes = size_bytes;
     completion->peer = transfer->peer;
     completion->segment = transfer->segment;
@@ -29,7 +31,7 @@ struct completion *completion_open(struct runtime *runtime, const struct transfe
     return completion;
 }
 
-struct completion *completion_find(struct runtime *runtime, const struct message *answer)
+inline struct completion *completion_find(struct runtime *runtime, const struct message *answer)
 {
     /* A duplicated request has two answers, which can differ; the first one counts. */
     if (answer->kind != MESSAGE_ACK)
@@ -37,8 +39,8 @@ struct completion *completion_find(struct runtime *runtime, const struct message
     return table_find(&runtime->completions, answer->tag);
 }
 
-void completion_finish(struct runtime *runtime, struct completion *completion,
-                       const uint8_t *fetched)
+inline void completion_finish(struct runtime *runtime, struct completion *completion,
+                              const uint8_t *fetched)
 {
     table_remove(&runtime->completions, completion->tag);
     if (completion->result.bytes) {
@@ -55,33 +57,33 @@ void completion_finish(struct runtime *runtime, struct completion *completion,
     host_free(runtime->host, completion, sizeof *completion);
 }
 
-void completion_copy_source(struct runtime *runtime, const struct transfer *transfer,
-                            uint64_t done_bytes, uint64_t size_bytes, uint8_t *carrier)
+inline void completion_copy_source(struct runtime *runtime, const struct transfer *transfer,
+                                   uint64_t done_bytes, uint64_t size_bytes, uint8_t *carrier)
 {
     struct buffer source = buffer_from(transfer->local, done_bytes);
     host_use_buffer(runtime->host, source, size_bytes, BUFFER_SENT);
     bytes_copy(carrier, source.bytes, size_bytes);
 }
 
-struct message *completion_request(struct runtime *runtime, const struct completion *completion,
-                                   const struct request *request, enum channel channel,
-                                   bool carried)
+inline struct message *completion_request(struct runtime *runtime,
+                                          const struct completion *completion, enum channel channel,
+                                          bool carried)
 {
     static const enum message_kind kinds[] = {[TRANSFER_PUT] = MESSAGE_PUT,
                                               [TRANSFER_GET] = MESSAGE_GET,
                                               [TRANSFER_ATOMIC] = MESSAGE_ATOMIC};
-    uint64_t room_bytes = carried && request->kind == TRANSFER_PUT ? request->size_bytes : 0;
+    uint64_t room_bytes = carried && completion->kind == TRANSFER_PUT ? completion->size_bytes : 0;
     struct message *message =
-        host_message(runtime->host, kinds[request->kind], channel, request->target, room_bytes);
-    message->size_bytes = request->kind == TRANSFER_GET ? 0 : request->size_bytes;
-    message->segment = request->meant_segment;
+        host_message(runtime->host, kinds[completion->kind], channel, completion->peer, room_bytes);
+    message->size_bytes = completion->kind == TRANSFER_GET ? 0 : completion->size_bytes;
+    message->segment = completion->segment;
     message->tag = completion->tag;
-    message->request = *request;
     return message;
 }
 
-struct message *completion_answer(struct runtime *runtime, const struct message *asked,
-                                  const struct request *request, enum channel channel, bool carried)
+inline struct message *completion_answer(struct runtime *runtime, const struct message *asked,
+                                         const struct request *request, enum channel channel,
+                                         bool carried)
 {
     enum message_kind kind = MESSAGE_ACK;
     if (request->fetching)
@@ -95,7 +97,7 @@ struct message *completion_answer(struct runtime *runtime, const struct message 
     return answer;
 }
 
-void completion_serve(struct runtime *runtime, struct message *message)
+inline void completion_serve(struct runtime *runtime, struct message *message)
 {
     const struct request *request = &message->request;
     struct message *answer = completion_answer(runtime, message, request, message->channel, true);

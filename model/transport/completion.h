@@ -9,6 +9,7 @@
 
 struct completion {
     uint64_t tag;
+    enum transfer_kind kind;
     int peer, segment;
     struct ledger *context_ledger, *peer_ledger, *caller;
     uint64_t context_ticket, peer_ticket, caller_ticket;
@@ -29,10 +30,10 @@ void completion_finish(struct runtime *runtime, struct completion *completion,
 void completion_copy_source(struct runtime *runtime, const struct transfer *transfer,
                             uint64_t done_bytes, uint64_t size_bytes, uint8_t *carrier);
 
-/* Messages for a request and for its answer. With `carried`, they have room for the data. */
+/* Messages for a request, which the caller fills in, and for its answer. With `carried`, they have
+ * room for the data. */
 struct message *completion_request(struct runtime *runtime, const struct completion *completion,
-                                   const struct request *request, enum channel channel,
-                                   bool carried);
+                                   enum channel channel, bool carried);
 struct message *completion_answer(struct runtime *runtime, const struct message *asked,
                                   const struct request *request, enum channel channel,
                                   bool carried);

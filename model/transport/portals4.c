@@ -87,12 +87,11 @@ static void portals4_start(struct runtime *runtime, const struct transfer *trans
         while (!take(runtime, RESOURCE_FRAGMENT))
             wait_for(runtime, WAIT_FRAGMENT);
         uint64_t size_bytes = smaller(SEND_BYTES, transfer->size_bytes - done);
-        struct request request = request_for_part(runtime, transfer, base, done, size_bytes);
-        request.key = match_bits;
         struct completion *completion =
             completion_open(runtime, transfer, done, size_bytes, caller);
-        struct message *message =
-            completion_request(runtime, completion, &request, CHANNEL_SEND, true);
+        struct message *message = completion_request(runtime, completion, CHANNEL_SEND, true);
+        request_for_part(&message->request, runtime, transfer, base, done, size_bytes);
+        message->request.key = match_bits;
         if (transfer->kind == TRANSFER_PUT)
             completion_copy_source(runtime, transfer, done, size_bytes, message->payload);
         host_send(runtime->host, message, IN_ORDER);

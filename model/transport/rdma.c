@@ -42,21 +42,22 @@ uint64_t rdma_key_number(const struct mkey *key)
     return key->len >= NUMBER_BYTES ? big_endian_load(key->bytes, NUMBER_BYTES) : 0;
 }
 
-struct message *rdma_request(struct runtime *runtime, const struct transfer *transfer,
-                             const struct cache_entry *entry, uint64_t done_bytes,
-                             uint64_t size_bytes, struct ledger *caller)
+inline struct message *rdma_request(struct runtime *runtime, const struct transfer *transfer,
+                                    const struct cache_entry *entry, uint64_t done_bytes,
+                                    uint64_t size_bytes, struct ledger *caller)
 {
-    struct request request =
-        request_for_part(runtime, transfer, entry->keys[0].va_base, done_bytes, size_bytes);
-    request.key = rdma_key_number(&entry->keys[0]);
-    request.assumed_base = entry->computed;
     struct completion *completion =
         completion_open(runtime, transfer, done_bytes, size_bytes, caller);
-    return completion_request(runtime, completion, &request, CHANNEL_RDMA, true);
+    struct message *message = completion_request(runtime, completion, CHANNEL_RDMA, true);
+    request_for_part(&message->request, runtime, transfer, entry->keys[0].va_base, done_bytes,
+                     size_bytes);
+    message->request.key = rdma_key_number(&entry->keys[0]);
+    message->request.assumed_base = entry->computed;
+    return message;
 }
 
-void rdma_start(struct runtime *runtime, const struct transfer *transfer,
-                const struct cache_entry *entry, struct ledger *caller, struct order order)
+inline void rdma_start(struct runtime *runtime, const struct transfer *transfer,
+                       const struct cache_entry *entry, struct ledger *caller, struct order order)
 {
     uint64_t size_bytes = transfer->size_bytes;
     struct message *message = rdma_request(runtime, transfer, entry, 0, size_bytes, caller);

@@ -6,10 +6,11 @@
 
 #include <inttypes.h>
 
-struct request request_for_part(struct runtime *runtime, const struct transfer *transfer,
-                                uint64_t remote_base, uint64_t done_bytes, uint64_t size_bytes)
+inline void request_for_part(struct request *request, struct runtime *runtime,
+                             const struct transfer *transfer, uint64_t remote_base,
+                             uint64_t done_bytes, uint64_t size_bytes)
 {
-    struct request request = {
+    *request = (struct request){
         .kind = transfer->kind,
         .fetching = transfer->kind != TRANSFER_PUT && transfer->local.bytes,
         .address = remote_base + transfer->offset + done_bytes,
@@ -22,8 +23,7 @@ struct request request_for_part(struct runtime *runtime, const struct transfer *
         .meant_segment = transfer->segment,
     };
     if (done_bytes == 0)
-        host_emit(runtime->host, &(struct event){EVENT_TRANSLATED, .request = &request});
-    return request;
+        host_emit(runtime->host, &(struct event){EVENT_TRANSLATED, .request = request});
 }
 
 static uint64_t apply_atomic(const struct atomic *atomic, uint64_t old, uint64_t mask)
@@ -74,8 +74,8 @@ static enum touch touch_of_add(const struct request *request, const uint8_t *sum
 }
 
 /* The checkers hear of a write before it is made: a wrong key may lead to read-only memory. */
-static void perform(struct runtime *runtime, const struct request *request,
-                    const struct place *place, uint8_t *data)
+static inline void perform(struct runtime *runtime, const struct request *request,
+                           const struct place *place, uint8_t *data)
 {
     uint8_t word[sizeof(uint64_t)];
     bool written = request->kind == TRANSFER_PUT;
@@ -115,7 +115,7 @@ static _Noreturn void reject(struct runtime *runtime, const struct request *requ
               request->address, request->target, reason, hint);
 }
 
-void target_serve(struct runtime *runtime, const struct request *request, uint8_t *data)
+inline void target_serve(struct runtime *runtime, const struct request *request, uint8_t *data)
 {
     host_touch(runtime->host, STATE_NAME(STATE_REGISTRATION, 0), TOUCH_READ);
     struct place place;
@@ -139,7 +139,8 @@ void target_reach_directly(struct runtime *runtime, const struct transfer *trans
 {
     uint64_t size_bytes = transfer->size_bytes;
     host_copy(runtime->host, size_bytes);
-    struct request request = request_for_part(runtime, transfer, remote_base, 0, size_bytes);
+    struct request request;
+    request_for_part(&request, runtime, transfer, remote_base, 0, size_bytes);
     struct place place;
     if (route == DIRECT_KERNEL ? !host_locate_in_peer(runtime->host, transfer->peer,
                                                       request.address, size_bytes, &place)

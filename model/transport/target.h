@@ -5,8 +5,9 @@
 #include "model/host.h"
 
 /* The request for `size_bytes` of a transfer, from byte `done_bytes` on. It has no key yet. */
-struct request request_for_part(struct runtime *runtime, const struct transfer *transfer,
-                                uint64_t remote_base, uint64_t done_bytes, uint64_t size_bytes);
+void request_for_part(struct request *request, struct runtime *runtime,
+                      const struct transfer *transfer, uint64_t remote_base, uint64_t done_bytes,
+                      uint64_t size_bytes);
 
 /*
  * Checks the request against what this PE registered, as a network card does, and then performs it.

@@ -114,8 +114,7 @@ static void send_fragment(struct runtime *runtime, const struct completion *comp
     int peer = fragment->request.target;
     struct endpoint *endpoint = endpoint_of(runtime, peer);
     enum channel channel = endpoint->box_offset ? CHANNEL_FASTBOX : CHANNEL_FIFO;
-    struct message *message =
-        completion_request(runtime, completion, &fragment->request, channel, false);
+    struct message *message = completion_request(runtime, completion, channel, false);
     message->request = (struct request){
         .key = host_share(runtime->host, POOL_REGION),
         .address = endpoint->box_offset ? endpoint->box_offset : completion->fragment,
@@ -148,7 +147,7 @@ static void emulate(struct runtime *runtime, const struct transfer *transfer, st
         struct fragment *fragment =
             host_scratch(runtime->host, vader->pool.base + offset, sizeof *fragment + size_bytes);
         fragment->heap_offset = heap_offset;
-        fragment->request = request_for_part(runtime, transfer, remote_base, done, size_bytes);
+        request_for_part(&fragment->request, runtime, transfer, remote_base, done, size_bytes);
         if (transfer->kind == TRANSFER_PUT)
             completion_copy_source(runtime, transfer, done, size_bytes, fragment->payload);
         struct completion *completion =

@@ -42,16 +42,22 @@ static uint64_t words_in(const struct transfer *transfer, uint64_t done_bytes, u
     return (first + size_bytes - 1) / word_bytes - first / word_bytes + 1;
 }
 
+static bool is_in_one_word(const struct transfer *transfer)
+{
+    return transfer->offset + transfer->size_bytes <=
+           round_up(transfer->offset + 1, word_bytes_of(transfer));
+}
+
 bool weakest_moves_words_apart(struct runtime *runtime)
 {
     return takes(runtime, LIBERTY_RACY);
 }
 
-static bool travels_in_pieces(struct runtime *runtime, const struct transfer *transfer)
+static inline bool travels_in_pieces(struct runtime *runtime, const struct transfer *transfer)
 {
     if (transfer->batch)
         return true;
-    if (transfer->kind == TRANSFER_ATOMIC || words_in(transfer, 0, transfer->size_bytes) == 1)
+    if (transfer->kind == TRANSFER_ATOMIC || is_in_one_word(transfer))
         return false;
     /* The race check lets a wait take any put of 8 bytes for a flag, so no race would give it away.
      */
@@ -161,8 +167,9 @@ bool weakest_signals_alone(struct runtime *runtime)
     return takes(runtime, LIBERTY_ORDER);
 }
 
-void weakest_start(struct runtime *runtime, const struct transfer *transfer,
-                   const struct cache_entry *entry, struct ledger *caller, struct order order)
+inline void weakest_start(struct runtime *runtime, const struct transfer *transfer,
+                          const struct cache_entry *entry, struct ledger *caller,
+                          struct order order)
 {
     if (transfer->peer == runtime->me && transfer->kind != TRANSFER_GET && !caller)
         caller = note_own(runtime, transfer);

@@ -43,7 +43,7 @@ static bool begin(struct arrays *arrays, struct text *message, const struct even
         return false;
     table_insert(arrays->host, &arrays->reported, key, arrays);
     const struct thread *thread = world_running_thread(arrays->world);
-    text_format(message, "%s: ", thread_activity(thread)->call.detail);
+    text_format(message, "%s: ", thread_activity(thread)->call_detail);
     return true;
 }
 

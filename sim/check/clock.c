@@ -1,5 +1,6 @@
 #include "sim/check/clock.h"
 
+#include "model/usually.h"
 #include "sim/check/trie.h"
 
 #include <string.h>
@@ -74,7 +75,7 @@ static uint32_t position_of(const struct clock *clock, uint32_t component)
     return at;
 }
 
-bool clock_knows(const struct clocks *clocks, const struct clock *clock, struct stamp stamp)
+inline bool clock_knows(const struct clocks *clocks, const struct clock *clock, struct stamp stamp)
 {
     if (stamp.component == 0)
         return false;
@@ -93,7 +94,7 @@ static void age_recent_stamps(struct clocks *clocks, struct clock *clock)
     }
 }
 
-void clock_learn(struct clocks *clocks, struct clock *clock, struct stamp stamp)
+inline void clock_learn(struct clocks *clocks, struct clock *clock, struct stamp stamp)
 {
     if (stamp.component == 0 || stamp.value == 0)
         return;
@@ -110,11 +111,11 @@ void clock_learn(struct clocks *clocks, struct clock *clock, struct stamp stamp)
     clock->recent[clock->count++] = stamp;
 }
 
-void clock_join(struct clocks *clocks, struct clock *clock, const struct clock *other)
+inline void clock_join(struct clocks *clocks, struct clock *clock, const struct clock *other)
 {
     if (clock->epoch < other->epoch)
         clock->epoch = other->epoch;
-    if (other->older)
+    if (RARELY(other->older))
         clock->older = trie_join(clocks->host, clock->older, other->older);
     if (clock->count == 0) {
         clock->count = other->count;
@@ -127,7 +128,7 @@ void clock_join(struct clocks *clocks, struct clock *clock, const struct clock *
 
 void clock_restart(struct clocks *clocks, struct clock *clock, uint32_t epoch)
 {
-    if (clock->older)
+    if (RARELY(clock->older))
         trie_release(clocks->host, clock->older);
     clock->older = NULL;
     clock->count = 0;

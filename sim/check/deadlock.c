@@ -146,7 +146,7 @@ static void add_row(struct report *report, const struct thread *thread, const ch
         text_add(rows, "  ");
         words_whole_source(rows, world_job(report->world), thread->site);
     } else if (thread_activity(thread)->op) {
-        text_add(rows, call_kind_names[thread_activity(thread)->call.kind]);
+        text_add(rows, call_kind_names[thread_activity(thread)->call_kind]);
     }
     int width = (int)(rows->length - start);
     text_format(rows, "%*s%s", width < WAIT_COLUMN - 2 ? WAIT_COLUMN - width : 2, "", description);

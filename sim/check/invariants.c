@@ -39,8 +39,10 @@ static uint64_t segment_bit(int segment)
     return segment >= 0 && segment < MAX_SEGMENTS ? (uint64_t)1 << segment : 0;
 }
 
-static void check_key(struct invariants *invariants, struct host *host, const struct event *event)
+static void check_key(void *context, const struct event *event)
 {
+    struct invariants *invariants = context;
+    struct host *host = world_host(invariants->world, event->pe);
     struct pe_facts *facts = &invariants->pes[event->pe];
     uint64_t bit = segment_bit(event->key.segment);
     switch (event->key.what) {
@@ -75,9 +77,10 @@ static void check_key(struct invariants *invariants, struct host *host, const st
     }
 }
 
-static void check_access(struct invariants *invariants, struct host *host,
-                         const struct event *event)
+static void check_access(void *context, const struct event *event)
 {
+    const struct invariants *invariants = context;
+    struct host *host = world_host(invariants->world, event->pe);
     const struct request *request = event->performed.request;
     int owner = event->performed.owner;
     int segment = event->performed.segment;
@@ -95,8 +98,10 @@ static void check_access(struct invariants *invariants, struct host *host,
                   request->initiator, transfer_kind_names[request->kind], segment, owner);
 }
 
-static void check_lock(struct invariants *invariants, struct host *host, const struct event *event)
+static void check_lock(void *context, const struct event *event)
 {
+    struct invariants *invariants = context;
+    struct host *host = world_host(invariants->world, event->pe);
     if (event->sync.owner != NONE)
         return;
     const struct pe_facts *holder = table_remove(&invariants->lock_holders, event->sync.name);
@@ -108,19 +113,11 @@ static void check_lock(struct invariants *invariants, struct host *host, const s
     table_insert(host, &invariants->lock_holders, event->sync.name, &invariants->pes[event->pe]);
 }
 
-static void hear(void *context, const struct event *event)
+static void check_nesting(void *world, const struct event *event)
 {
-    struct invariants *invariants = context;
-    struct host *host = world_host(invariants->world, event->pe);
-    uint64_t receives = world_settings(invariants->world)->config.receive_count;
-    if (event->kind == EVENT_PERFORMED)
-        check_access(invariants, host, event);
-    else if (event->kind == EVENT_KEY)
-        check_key(invariants, host, event);
-    else if (event->kind != EVENT_MARK)
-        check_lock(invariants, host, event);
-    else if (event->mark.what == MARK_NESTED && event->mark.amount > receives)
-        host_fail(host, FINDING_INVARIANT,
+    uint64_t receives = world_settings(world)->config.receive_count;
+    if (event->mark.what == MARK_NESTED && event->mark.amount > receives)
+        host_fail(world_host(world, event->pe), FINDING_INVARIANT,
                   "PE %d's handler nests %" PRIu64 " deep, though it has only %" PRIu64 " receives",
                   event->pe, event->mark.amount, receives);
 }
@@ -131,8 +128,9 @@ void invariants_start(struct world *world)
     struct invariants *invariants =
         host_alloc(world_host(world, 0), sizeof *invariants + pes * sizeof(struct pe_facts));
     invariants->world = world;
-    world_listen(world, (struct listener){hear, invariants,
-                                          EVENT_BIT(EVENT_KEY) | EVENT_BIT(EVENT_PERFORMED) |
-                                              EVENT_BIT(EVENT_MARK) | EVENT_BIT(EVENT_ACQUIRE) |
-                                              EVENT_BIT(EVENT_RELEASE)});
+    world_listen(world, (struct listener){check_key, invariants, EVENT_BIT(EVENT_KEY)});
+    world_listen(world, (struct listener){check_access, invariants, EVENT_BIT(EVENT_PERFORMED)});
+    world_listen(world, (struct listener){check_nesting, world, EVENT_BIT(EVENT_MARK)});
+    world_listen(world, (struct listener){check_lock, invariants,
+                                          EVENT_BIT(EVENT_ACQUIRE) | EVENT_BIT(EVENT_RELEASE)});
 }

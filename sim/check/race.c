@@ -15,7 +15,7 @@
 #include "sim/check/race_state.h"
 #include "sim/core/allowance.h"
 
-struct race_thread *races_thread(struct race_checker *races, int pe, int number)
+static struct race_thread *find_thread(struct race_checker *races, int pe, int number)
 {
     struct race_thread *thread =
         table_obtain(races->host, &races->threads, pair_key(pe, (uint64_t)number), sizeof *thread);
@@ -23,7 +23,14 @@ struct race_thread *races_thread(struct race_checker *races, int pe, int number)
         thread->now = (struct stamp){clocks_new_component(&races->clocks), 1};
         clock_learn(&races->clocks, &thread->clock, thread->now);
     }
-    return thread;
+    thread->number = number;
+    return races->last_threads[pe] = thread;
+}
+
+inline struct race_thread *races_thread(struct race_checker *races, int pe, int number)
+{
+    struct race_thread *last = races->last_threads[pe];
+    return USUALLY(last && last->number == number) ? last : find_thread(races, pe, number);
 }
 
 static void move_on(struct race_checker *races, struct race_thread *thread)
@@ -59,9 +66,9 @@ static uint64_t stack_key(int pe, uint64_t address)
     return pair_key(pe, address >> 32);
 }
 
-void races_check(struct race_checker *races, const struct race_thread *thread,
-                 const struct place *place, uint64_t size_bytes, struct record *record,
-                 struct stamp fenced)
+inline void races_check(struct race_checker *races, const struct race_thread *thread,
+                        const struct place *place, uint64_t size_bytes, struct record *record,
+                        struct stamp fenced)
 {
     uint64_t *depth = place->region == NONE && races->stack_depths.count > 0
                           ? table_find(&races->stack_depths, stack_key(place->owner, place->offset))
@@ -184,29 +191,49 @@ static void on_forget(struct race_checker *races, const struct event *event)
         shadow_forget(&races->shadow, &(struct place){event->pe, NONE, start, NULL}, end - start);
 }
 
-static void hear(void *context, const struct event *event)
+/* ---- Listening ---- */
+
+/* Whatever comes next, a store that was held back is checked first. */
+static inline void hear_any(void *context, const struct event *event)
 {
     struct race_checker *races = context;
-    if (races->held.thread)
+    if (RARELY(races->held.thread))
         hints_check_held_store(races, event);
-    if (event->kind == EVENT_STORED)
-        return;
-    if (event->kind == EVENT_PERFORMED) {
-        transfers_hear_landing(races, event);
-        return;
-    }
+}
+
+static void hear_landing(void *races, const struct event *event)
+{
+    hear_any(races, event);
+    transfers_hear_landing(races, event);
+}
+
+static void hear_access(void *races, const struct event *event)
+{
+    hear_any(races, event);
+    on_access(races, races_thread(races, event->pe, event->thread), event);
+}
+
+/* The thread does something other than access memory. */
+static inline struct race_thread *hear_thread(struct race_checker *races, const struct event *event)
+{
+    hear_any(races, event);
     struct race_thread *thread = races_thread(races, event->pe, event->thread);
-    if (event->kind != EVENT_ACCESS)
-        thread->matched = (struct key_span){0};
+    thread->matched = (struct key_span){0};
+    return thread;
+}
+
+static void hear_transfer(void *races, const struct event *event)
+{
+    transfers_hear_start(races, hear_thread(races, event), event);
+}
+
+static void hear_order(void *context, const struct event *event)
+{
+    struct race_checker *races = context;
+    struct race_thread *thread = hear_thread(races, event);
     switch (event->kind) {
-    case EVENT_ACCESS:
-        on_access(races, thread, event);
-        break;
-    case EVENT_TRANSFER:
-        transfers_hear_start(races, thread, event);
-        break;
     case EVENT_FENCE:
-        transfers_hear_fence(races, event);
+        transfers_hear_fence(races, thread, event);
         break;
     case EVENT_QUIET:
         transfers_hear_quiet(races, thread, event);
@@ -276,15 +303,19 @@ void races_start(struct world *world)
         .lines = host_alloc(world_host(world, 0),
                             (size_t)world_settings(world)->config.pes * sizeof(struct table)),
     };
+    races->last_threads = host_alloc(races->host, (size_t)world_settings(world)->config.pes *
+                                                      sizeof(struct race_thread *));
     races->operands = operands_start(world, &races->shadow);
-    uint64_t kinds = EVENT_BIT(EVENT_ACCESS) | EVENT_BIT(EVENT_STORED) | EVENT_BIT(EVENT_TRANSFER) |
-                     EVENT_BIT(EVENT_PERFORMED) | EVENT_BIT(EVENT_FENCE) | EVENT_BIT(EVENT_QUIET) |
-                     EVENT_BIT(EVENT_PEER_QUIET) | EVENT_BIT(EVENT_COLLECTIVE_ENTER) |
-                     EVENT_BIT(EVENT_COLLECTIVE_LEAVE) | EVENT_BIT(EVENT_RELEASE) |
-                     EVENT_BIT(EVENT_ACQUIRE) | EVENT_BIT(EVENT_RELAY) | EVENT_BIT(EVENT_SUSPEND) |
-                     EVENT_BIT(EVENT_RESUME) | EVENT_BIT(EVENT_FORGET) | EVENT_BIT(EVENT_TURN) |
-                     EVENT_BIT(EVENT_THREAD_START) | EVENT_BIT(EVENT_THREAD_JOIN) |
-                     EVENT_BIT(EVENT_OBJECT_FREED);
-    world_listen(world, (struct listener){hear, races, kinds});
+    uint64_t kinds = EVENT_BIT(EVENT_FENCE) | EVENT_BIT(EVENT_QUIET) | EVENT_BIT(EVENT_PEER_QUIET) |
+                     EVENT_BIT(EVENT_COLLECTIVE_ENTER) | EVENT_BIT(EVENT_COLLECTIVE_LEAVE) |
+                     EVENT_BIT(EVENT_RELEASE) | EVENT_BIT(EVENT_ACQUIRE) | EVENT_BIT(EVENT_RELAY) |
+                     EVENT_BIT(EVENT_SUSPEND) | EVENT_BIT(EVENT_RESUME) | EVENT_BIT(EVENT_FORGET) |
+                     EVENT_BIT(EVENT_TURN) | EVENT_BIT(EVENT_THREAD_START) |
+                     EVENT_BIT(EVENT_THREAD_JOIN) | EVENT_BIT(EVENT_OBJECT_FREED);
+    world_listen(world, (struct listener){hear_order, races, kinds});
+    world_listen(world, (struct listener){hear_transfer, races, EVENT_BIT(EVENT_TRANSFER)});
+    world_listen(world, (struct listener){hear_landing, races, EVENT_BIT(EVENT_PERFORMED)});
+    world_listen(world, (struct listener){hear_access, races, EVENT_BIT(EVENT_ACCESS)});
+    world_listen(world, (struct listener){hear_any, races, EVENT_BIT(EVENT_STORED)});
     world_add_digest(world, races_digest, races);
 }

@@ -6,7 +6,8 @@
 #include "model/arithmetic.h"
 #include "sim/check/race_state.h"
 
-uint64_t hints_digest_value(const uint8_t *bytes, const struct place *place, uint64_t size_bytes)
+inline uint64_t hints_digest_value(const uint8_t *bytes, const struct place *place,
+                                   uint64_t size_bytes)
 {
     uint64_t digest = mix_bits(place->offset) + size_bytes;
     for (uint64_t at = 0; at < size_bytes; at += sizeof digest)

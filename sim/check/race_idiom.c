@@ -14,7 +14,7 @@ struct source_line {
     bool reads_it;
 };
 
-static struct source_line *line_at(struct race_reader *reader, site_t site)
+static inline struct source_line *line_at(struct race_reader *reader, site_t site)
 {
     struct source_line *line =
         table_obtain(world_host(reader->world, 0), &reader->lines, site, sizeof *line);
@@ -38,7 +38,7 @@ static bool is_in_condition(struct race_reader *reader, struct source_line *line
     return line->reads_it;
 }
 
-bool race_get_polls(struct race_reader *reader, site_t site, const struct place *place)
+inline bool race_get_polls(struct race_reader *reader, site_t site, const struct place *place)
 {
     struct source_line *line = line_at(reader, site);
     return line->tests_result || is_in_condition(reader, line, site, place);

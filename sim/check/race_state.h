@@ -22,7 +22,9 @@ struct race_thread {
     struct stamp now; /* it moves on whenever the clock has been passed to others */
     struct put last_put;
     struct key_span matched; /* by its waits, since it last did anything but access memory */
-    struct table store_ends; /* where each line's last store ended */
+    int number;
+    struct race_context *context; /* that it used last, or NULL */
+    struct table store_ends;      /* where each line's last store ended */
 };
 
 /* What one context sends to one target. */
@@ -89,7 +91,8 @@ struct race_checker {
     struct table hints; /* like flags, for stores and longer puts; by where they end */
     struct turn_checker turns;
     struct table threads, contexts, releases, flags, locks, meetings;
-    struct table suspended;    /* clocks that some thread will resume, by name */
+    struct race_thread **last_threads; /* for each PE: the one that was looked up last, or NULL */
+    struct table suspended;            /* clocks that some thread will resume, by name */
     struct table stack_depths; /* for each stack that was forgotten: no record lies below this */
     struct operand_checker *operands;
     bool has_own_transfers; /* some PE has written to itself through the library */
@@ -139,7 +142,8 @@ void races_check(struct race_checker *races, const struct race_thread *thread,
 void transfers_hear_start(struct race_checker *races, struct race_thread *thread,
                           const struct event *event);
 void transfers_hear_landing(struct race_checker *races, const struct event *event);
-void transfers_hear_fence(struct race_checker *races, const struct event *event);
+void transfers_hear_fence(struct race_checker *races, struct race_thread *thread,
+                          const struct event *event);
 /* A fence on the default context orders what the PE sent to itself before its later stores. */
 struct stamp transfers_own_fence(const struct race_checker *races, int pe);
 void transfers_hear_quiet(struct race_checker *races, struct race_thread *thread,

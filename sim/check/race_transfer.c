@@ -5,7 +5,7 @@
 #include "model/arithmetic.h"
 #include "sim/check/race_state.h"
 
-static struct race_context *context_state(struct race_checker *races, int pe, int number)
+static struct race_context *find_context(struct race_checker *races, int pe, int number)
 {
     struct race_context *context = table_obtain(races->host, &races->contexts,
                                                 pair_key(pe, (uint64_t)number), sizeof *context);
@@ -13,6 +13,14 @@ static struct race_context *context_state(struct race_checker *races, int pe, in
         context->component = clocks_new_component(&races->clocks);
     context->number = (uint32_t)number;
     return context;
+}
+
+static inline struct race_context *context_of(struct race_checker *races,
+                                              struct race_thread *thread, int pe, int number)
+{
+    if (RARELY(!thread->context || thread->context->number != (uint32_t)number))
+        thread->context = find_context(races, pe, number);
+    return thread->context;
 }
 
 static struct stream *stream_to(struct race_checker *races, struct race_context *context, int peer)
@@ -48,8 +56,8 @@ static struct clock *fetched_from(struct race_checker *races, int pe, int contex
 
 /* ---- Starting ---- */
 
-static void check_buffer(struct race_checker *races, struct race_thread *thread,
-                         const struct event *event, struct race_context *context)
+static inline void check_buffer(struct race_checker *races, struct race_thread *thread,
+                                const struct event *event, struct race_context *context)
 {
     const struct transfer *transfer = event->transfer;
     struct place place;
@@ -87,9 +95,9 @@ static enum use use_of(const struct transfer *transfer)
     return transfer->atomic.operation == ATOMIC_FETCH ? USE_ATOMIC_READ : USE_ATOMIC_WRITE;
 }
 
-static struct release *send_release(struct race_checker *races, struct race_thread *thread,
-                                    const struct event *event, struct race_context *context,
-                                    struct stamp fenced)
+static inline struct release *send_release(struct race_checker *races, struct race_thread *thread,
+                                           const struct event *event, struct race_context *context,
+                                           struct stamp fenced)
 {
     const struct transfer *transfer = event->transfer;
     bool fetching = transfer->kind != TRANSFER_PUT && transfer->local.bytes;
@@ -117,9 +125,9 @@ static struct release *send_release(struct race_checker *races, struct race_thre
 }
 
 /* Any put or atomic may turn out to be a flag. */
-static void send_write(struct race_checker *races, struct race_thread *thread,
-                       const struct event *event, struct race_context *context,
-                       struct stream *stream)
+static inline void send_write(struct race_checker *races, struct race_thread *thread,
+                              const struct event *event, struct race_context *context,
+                              struct stream *stream)
 {
     const struct transfer *transfer = event->transfer;
     struct release *release = send_release(
@@ -136,13 +144,13 @@ static void send_write(struct race_checker *races, struct race_thread *thread,
     }
 }
 
-void transfers_hear_start(struct race_checker *races, struct race_thread *thread,
-                          const struct event *event)
+inline void transfers_hear_start(struct race_checker *races, struct race_thread *thread,
+                                 const struct event *event)
 {
     const struct transfer *transfer = event->transfer;
     if (transfer->internal)
         return;
-    struct race_context *context = context_state(races, event->pe, transfer->context->number);
+    struct race_context *context = context_of(races, thread, event->pe, transfer->context->number);
     check_buffer(races, thread, event, context);
 
     struct record record = record_for(event, thread, use_of(transfer));
@@ -179,8 +187,9 @@ void transfers_hear_start(struct race_checker *races, struct race_thread *thread
 
 /* ---- Landing ---- */
 
-static void write_flag(struct race_checker *races, struct flag *flag, const struct release *release,
-                       const struct request *request, const struct place *place)
+static inline void write_flag(struct race_checker *races, struct flag *flag,
+                              const struct release *release, const struct request *request,
+                              const struct place *place)
 {
     if (!flag->writes.component)
         flag->writes.component = clocks_new_component(&races->clocks);
@@ -225,16 +234,14 @@ static struct stamp moment_of_fetch(struct race_checker *races, const struct rel
     return context->fetches;
 }
 
-void transfers_hear_landing(struct race_checker *races, const struct event *event)
+static void land(struct race_checker *races, struct release *release, const struct event *event)
 {
     const struct request *request = event->performed.request;
-    struct release *release =
-        table_find(&races->releases, pair_key(request->initiator, request->serial));
     struct place place = {event->performed.owner, event->performed.segment, event->performed.offset,
                           NULL};
     uint64_t key = key_after(&place, 0);
     uint64_t end_key = key + request->size_bytes;
-    if (!release || (release->hint_key && release->hint_key != end_key))
+    if (release->hint_key && release->hint_key != end_key)
         return;
     table_remove(&races->releases, pair_key(request->initiator, request->serial));
     struct flag *flag = release->hint_key
@@ -258,11 +265,21 @@ void transfers_hear_landing(struct race_checker *races, const struct event *even
     host_free(races->host, release, sizeof *release);
 }
 
+inline void transfers_hear_landing(struct race_checker *races, const struct event *event)
+{
+    const struct request *request = event->performed.request;
+    struct release *release =
+        table_find(&races->releases, pair_key(request->initiator, request->serial));
+    if (release)
+        land(races, release, event);
+}
+
 /* ---- Ordering ---- */
 
-void transfers_hear_fence(struct race_checker *races, const struct event *event)
+void transfers_hear_fence(struct race_checker *races, struct race_thread *thread,
+                          const struct event *event)
 {
-    context_state(races, event->pe, event->order.context)->fenced_serial =
+    context_of(races, thread, event->pe, event->order.context)->fenced_serial =
         (uint32_t)event->order.serial;
 }
 
@@ -273,12 +290,12 @@ struct stamp transfers_own_fence(const struct race_checker *races, int pe)
     return stream ? (struct stamp){stream->component, context->fenced_serial} : (struct stamp){0};
 }
 
-void transfers_hear_quiet(struct race_checker *races, struct race_thread *thread,
-                          const struct event *event)
+inline void transfers_hear_quiet(struct race_checker *races, struct race_thread *thread,
+                                 const struct event *event)
 {
     if (event->order.serial == 0)
         return;
-    struct race_context *context = context_state(races, event->pe, event->order.context);
+    struct race_context *context = context_of(races, thread, event->pe, event->order.context);
     clock_learn(&races->clocks, &thread->clock,
                 (struct stamp){context->component, (uint32_t)event->order.serial});
     clock_join(&races->clocks, &thread->clock, &context->fetched);
@@ -290,7 +307,7 @@ void transfers_hear_peer_quiet(struct race_checker *races, struct race_thread *t
     int context = event->order.context, peer = event->order.peer;
     uint32_t serial = (uint32_t)event->order.serial;
     const struct stream *stream =
-        table_find(&context_state(races, event->pe, context)->streams, (uint64_t)peer);
+        table_find(&context_of(races, thread, event->pe, context)->streams, (uint64_t)peer);
     if (!stream)
         return;
     clock_learn(&races->clocks, &thread->clock, (struct stamp){stream->component, serial});

@@ -29,6 +29,7 @@ struct probe {
     const struct clock *clock;
     struct stamp fenced;
     bool alone;
+    bool overwrites; /* it writes, and not atomically */
     bool has_raced;
     bool hurried; /* the line is crowded, and will be cleared out only when it is full */
 };
@@ -58,6 +59,11 @@ bool record_repeats(const struct record *later, const struct record *earlier)
 static bool same_word(const struct record *a, const struct record *b)
 {
     return a->width_bytes > 0 && a->width_bytes == b->width_bytes && a->start == b->start;
+}
+
+static bool overlap(const struct record *a, const struct record *b)
+{
+    return a->start < b->end && b->start < a->end;
 }
 
 bool types_agree(const char *one, const char *other)
@@ -93,8 +99,8 @@ static bool conflict(const struct shadow *shadow, const struct record *a, const 
     return !may_be_awaited(shadow, a, b) && !may_be_awaited(shadow, b, a);
 }
 
-static bool is_over(const struct clocks *clocks, const struct record *record,
-                    const struct clock *clock, struct stamp fenced)
+static inline bool is_over(const struct clocks *clocks, const struct record *record,
+                           const struct clock *clock, struct stamp fenced)
 {
     if (clock_knows(clocks, clock, record->issued) &&
         (record->context == 0 ||
@@ -121,6 +127,12 @@ static bool same_kind(const struct record *a, const struct record *b)
 {
     return a->use == b->use && a->by_processor == b->by_processor &&
            (!is_atomic(a) || (same_word(a, b) && same_atomicity(a, b)));
+}
+
+static bool same_source(const struct record *a, const struct record *b)
+{
+    return a->issued.component == b->issued.component && a->context == b->context &&
+           a->stream == b->stream;
 }
 
 /* A loop over an array makes one record, not one for each element. */
@@ -164,34 +176,33 @@ struct shadow_stretch {
 };
 
 /* Reports a race with an old record, and says whether that record is still worth keeping. */
-static bool check(struct probe *probe, struct record *old, struct shadow_stretch *merged,
-                  struct place *place)
+static inline bool check(struct probe *probe, struct record *old, struct shadow_stretch *merged,
+                         struct place *place)
 {
     struct shadow *shadow = probe->shadow;
     const struct record *access = probe->access;
-    bool overlaps = old->start < access->end && access->start < old->end;
-    if (old->repeats && overlaps && !use_writes(access->use) && !is_over_for_all(probe, old))
+    if (RARELY(old->repeats) && overlap(old, access) && !use_writes(access->use) &&
+        !is_over_for_all(probe, old))
         tell_repeat(probe, old, place);
-    if (probe->hurried && old->issued.component != access->issued.component &&
+    if (RARELY(probe->hurried) && old->issued.component != access->issued.component &&
         !conflict(shadow, old, access))
         return true;
     bool over = is_over(shadow->clocks, old, probe->clock, probe->fenced);
     if (!over && shadow->lenient && record_repeats(access, old)) {
         site_t replaced = old->value == access->value ? old->repeats : old->site;
         merged->repeats = replaced ? replaced : merged->repeats;
-    } else if (!over && overlaps && conflict(shadow, old, access)) {
+    } else if (!over && overlap(old, access) && conflict(shadow, old, access)) {
         tell_race(probe, old, access, place);
     }
 
-    bool covered = merged->start <= old->start && old->end <= merged->end;
-    bool same_source = old->issued.component == access->issued.component &&
-                       old->context == access->context && old->stream == access->stream;
-    bool overwritten = use_writes(access->use) && !is_atomic(access) && !access->by_processor;
-    if (covered && over && overwritten)
-        old->repeats = 0;
-    if (covered && (!shadow->keeps_lines || old->site == access->site) &&
-        (same_kind(old, access) ? over || same_source : over && overwritten))
-        return false;
+    if (merged->start <= old->start && old->end <= merged->end) {
+        bool is_overwritten = over && probe->overwrites;
+        if (is_overwritten)
+            old->repeats = 0;
+        if ((!shadow->keeps_lines || old->site == access->site) &&
+            (is_overwritten || (same_kind(old, access) && (over || same_source(old, access)))))
+            return false;
+    }
     return !(over && probe->alone && is_over_for_all(probe, old));
 }
 
@@ -216,7 +227,7 @@ static struct record *append(struct host *host, struct line *line, const struct 
 }
 
 /* `place` is the start of the line. */
-static void access_line(struct probe *probe, struct line *line, struct place *place)
+static inline void access_line(struct probe *probe, struct line *line, struct place *place)
 {
     const struct record *access = probe->access;
     struct shadow_stretch merged = {access->start, access->end, access->repeats};
@@ -365,9 +376,14 @@ static void check_omissions(struct shadow *shadow, const struct place *place, ui
 
 /* ---- Ranges ---- */
 
-static uint64_t line_key(const struct place *place, uint64_t line_start)
+static uint64_t line_start(uint64_t offset)
 {
-    return line_start | (uint8_t)place->region;
+    return offset - offset % LINE_BYTES;
+}
+
+static uint64_t line_key(const struct place *place, uint64_t start)
+{
+    return start | (uint8_t)place->region;
 }
 
 /* `before` is NULL, or the line that comes before it. */
@@ -382,20 +398,21 @@ static struct line *line_after(struct shadow *shadow, struct line *before, int o
     return line;
 }
 
-void shadow_access(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
-                   struct record *access, const struct clock *clock, struct stamp fenced,
-                   bool alone)
+inline void shadow_access(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
+                          struct record *access, const struct clock *clock, struct stamp fenced,
+                          bool alone)
 {
-    struct probe probe = {shadow, access, clock, fenced, alone, false, false};
+    bool overwrites = use_writes(access->use) && !is_atomic(access) && !access->by_processor;
+    struct probe probe = {shadow, access, clock, fenced, alone, overwrites, false, false};
     struct line_change change = {0};
     access->width_bytes =
         size_bytes <= sizeof(uint64_t) && !access->has_parts ? (uint8_t)size_bytes : 0;
-    if (shadow->omissions)
+    if (RARELY(shadow->omissions))
         check_omissions(shadow, place, size_bytes, access);
     uint64_t end = place->offset + size_bytes;
-    struct place at = *place;
+    struct place at = {place->owner, place->region, line_start(place->offset), NULL};
     struct line *line = NULL;
-    for (at.offset -= at.offset % LINE_BYTES; at.offset < end; at.offset += LINE_BYTES) {
+    for (; at.offset < end; at.offset += LINE_BYTES) {
         access->start = (uint16_t)(larger(place->offset, at.offset) - at.offset);
         access->end = (uint16_t)smaller(end - at.offset, LINE_BYTES);
         access->ends_here = end - at.offset <= LINE_BYTES;
@@ -406,7 +423,7 @@ void shadow_access(struct shadow *shadow, const struct place *place, uint64_t si
             share_records(shadow, shadow->last_line);
         shadow->last_line = line;
         shadow->last_key = key;
-        if (access->start == 0 && !access->ends_here) {
+        if (RARELY(access->start == 0 && !access->ends_here)) {
             cover_line(&probe, line, &at, &change);
         } else {
             own_records(shadow, line);
@@ -437,7 +454,7 @@ static void forget_in_line(struct host *host, struct line *line, uint16_t start,
 void shadow_forget(struct shadow *shadow, const struct place *place, uint64_t size_bytes)
 {
     uint64_t end = place->offset + size_bytes;
-    for (uint64_t at = place->offset - place->offset % LINE_BYTES; at < end; at += LINE_BYTES) {
+    for (uint64_t at = line_start(place->offset); at < end; at += LINE_BYTES) {
         struct line *line = table_find(&shadow->lines[place->owner], line_key(place, at));
         if (line)
             forget_in_line(shadow->clocks->host, line, (uint16_t)(larger(place->offset, at) - at),
@@ -445,12 +462,11 @@ void shadow_forget(struct shadow *shadow, const struct place *place, uint64_t si
     }
 }
 
-void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t size_bytes, int pe,
-                    uint32_t serial, struct stamp witness)
+inline void shadow_witness(struct shadow *shadow, const struct place *place, uint64_t size_bytes,
+                           int pe, uint32_t serial, struct stamp witness)
 {
     uint64_t end = place->offset + size_bytes;
-    for (uint64_t start = place->offset - place->offset % LINE_BYTES; start < end;
-         start += LINE_BYTES) {
+    for (uint64_t start = line_start(place->offset); start < end; start += LINE_BYTES) {
         struct line *line = table_find(&shadow->lines[place->owner], line_key(place, start));
         for (uint32_t i = 0; line && i < line->count; i++) {
             struct record *record = &line->records[i];
@@ -480,8 +496,7 @@ bool shadow_observe(struct shadow *shadow, const struct place *word, struct stam
 {
     uint64_t end = word->offset + sizeof(uint64_t);
     uint32_t write_count = 0;
-    for (uint64_t start = word->offset - word->offset % LINE_BYTES; start < end;
-         start += LINE_BYTES) {
+    for (uint64_t start = line_start(word->offset); start < end; start += LINE_BYTES) {
         struct line *line = table_find(&shadow->lines[word->owner], line_key(word, start));
         for (uint32_t i = 0; line && i < line->count; i++) {
             struct record *record = &line->records[i];
@@ -514,7 +529,7 @@ void shadow_visit(const struct shadow *shadow, const struct place *place, uint64
 {
     /* Go through the range's lines or the table's, whichever are fewer. */
     const struct table *lines = &shadow->lines[place->owner];
-    uint64_t first = place->offset - place->offset % LINE_BYTES, end = place->offset + size_bytes;
+    uint64_t first = line_start(place->offset), end = place->offset + size_bytes;
     uint64_t line_count = (end - first + LINE_BYTES - 1) / LINE_BYTES;
     bool by_table = lines->capacity < line_count;
     for (uint64_t i = 0; i < smaller(lines->capacity, line_count); i++) {

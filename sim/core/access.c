@@ -25,7 +25,7 @@ void host_testing(struct host *host, const struct place *place, const struct wai
     place_touch(host->world, place, test->size_bytes, touch);
 }
 
-void host_reading(struct host *host, const struct place *place, uint64_t size_bytes)
+inline void host_reading(struct host *host, const struct place *place, uint64_t size_bytes)
 {
     place_touch(host->world, place, size_bytes, TOUCH_READ);
     host_learn(host, place->bytes, size_bytes);
@@ -48,8 +48,8 @@ static void tell_store(struct host *host, const struct place *place, uint64_t si
                                               size_bytes, shown, plain_stores > 0, plain_stores}});
 }
 
-static void note_write(struct host *host, const struct place *place, uint64_t size_bytes,
-                       enum touch touch, uint64_t plain_stores)
+static inline void note_write(struct host *host, const struct place *place, uint64_t size_bytes,
+                              enum touch touch, uint64_t plain_stores)
 {
     struct world *world = host->world;
     struct host *owner = &world->hosts[place->owner];
@@ -111,8 +111,8 @@ static void catch_up(struct host *host, struct buffer buffer, const struct place
         memcpy(buffer.bytes, place->bytes, size_bytes);
 }
 
-void host_use_buffer(struct host *host, struct buffer buffer, uint64_t size_bytes,
-                     enum buffer_use use)
+inline void host_use_buffer(struct host *host, struct buffer buffer, uint64_t size_bytes,
+                            enum buffer_use use)
 {
     struct place place;
     bool is_shared = host_locate_shared(host, buffer.address, size_bytes, &place);

@@ -57,7 +57,7 @@ static struct action *heap_take(struct agenda *agenda)
     return earliest;
 }
 
-void agenda_add_timed(struct agenda *agenda, struct action *action)
+inline void agenda_add_timed(struct agenda *agenda, struct action *action)
 {
     action->rank = rank_of(action) | agenda->serial++;
     action->next = NULL;
@@ -77,7 +77,7 @@ uint64_t agenda_serial_of(const struct action *action)
     return action->rank & (((uint64_t)1 << PE_SHIFT) - 1);
 }
 
-struct action *agenda_take_earliest(struct agenda *agenda)
+inline struct action *agenda_take_earliest(struct agenda *agenda)
 {
     struct action_queue *queue = comes_before(agenda->turns.first, agenda->deliveries.first)
                                      ? &agenda->turns

@@ -5,6 +5,7 @@
 #ifndef SIM_CORE_ARENA_H
 #define SIM_CORE_ARENA_H
 
+#include "model/usually.h"
 #include "traces/platform/sanitizer.h"
 
 #include <stdbool.h>
@@ -46,7 +47,7 @@ static inline void *arena_alloc(struct arena *arena, uint64_t size_bytes)
 {
     void *block =
         arena_is_large(size_bytes) ? NULL : arena->free_blocks[arena_grains_in(size_bytes)];
-    if (!block)
+    if (RARELY(!block))
         return arena_alloc_fresh(arena, size_bytes);
     arena->free_blocks[arena_grains_in(size_bytes)] = *(void **)block;
     return memset(block, 0, size_bytes);

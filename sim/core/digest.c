@@ -62,7 +62,7 @@ static uint64_t digest_of_bytes(const uint8_t *bytes, uint64_t size_bytes)
 
 uint64_t digest_learn(struct world *world, uint64_t value)
 {
-    if (!world->digesting)
+    if (USUALLY(!world->digesting))
         return 0;
     uint64_t *digest = &world->digests.of_step;
     if (world->handling && world->handler == &world->handling->message.origin)

@@ -25,7 +25,8 @@ struct origin host_origin(const struct host *host)
     return (struct origin){.pe = host_pe(host)};
 }
 
-void world_emit(struct world *world, struct event *event, int pe, int thread, struct origin origin)
+inline void world_emit(struct world *world, struct event *event, int pe, int thread,
+                       struct origin origin)
 {
     event->pe = pe;
     event->thread = thread;
@@ -38,12 +39,17 @@ void world_emit(struct world *world, struct event *event, int pe, int thread, st
     }
 }
 
-void host_emit(struct host *host, struct event *event)
+static inline void tell_listeners(struct host *host, struct event *event)
 {
     struct world *world = host->world;
-    if (!world_wants(world, event->kind))
-        return;
     world_emit(world, event, host_pe(host), world_thread_number(world), host_origin(host));
+}
+
+inline void host_emit(struct host *host, struct event *event)
+{
+    host_tally(host, event);
+    if (host->world->audiences[event->kind])
+        tell_listeners(host, event);
 }
 
 /* ---- Findings ---- */
@@ -115,19 +121,20 @@ void host_report(struct host *host, enum finding_kind kind, const char *format, 
 /* ---- Calls ---- */
 
 /* A call made within another is part of it. */
-void host_call_begin(struct host *host, const struct call *call)
+inline void host_call_begin(struct host *host, const struct call *call)
 {
     struct task *task = host_task(host);
     if (task->call_depth++ > 0)
         return;
     digest_learn(host->world, 0);
     task->activity.op = ++host->world->result.ops;
-    task->activity.call = *call;
+    task->activity.call_kind = call->kind;
+    task->activity.call_detail = call->detail;
     if (world_wants(host->world, EVENT_CALL_BEGIN))
         host_emit(host, &(struct event){EVENT_CALL_BEGIN, .call = call});
 }
 
-void host_call_end(struct host *host, const int64_t *value)
+inline void host_call_end(struct host *host, const int64_t *value)
 {
     struct task *task = host_task(host);
     if (--task->call_depth > 0)

@@ -60,7 +60,7 @@ static void watch(struct lockstep *lockstep, const struct thread *thread)
 {
     lockstep->thread = thread;
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        uint16_t *audience = &lockstep->world->audiences[kind];
+        uint32_t *audience = &lockstep->world->audiences[kind];
         *audience &= ~(1U << lockstep->listener);
         if (thread && WATCHED_EVENTS & EVENT_BIT(kind))
             *audience |= 1U << lockstep->listener;

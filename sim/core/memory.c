@@ -15,7 +15,7 @@ enum {
     POOL_ID = 8 /* of those, only the heap's and the pool's are used */
 };
 
-void *host_alloc(struct host *host, uint64_t size_bytes)
+inline void *host_alloc(struct host *host, uint64_t size_bytes)
 {
     struct arena *arena = &host->world->arena;
     void *block = arena_alloc(arena, size_bytes);
@@ -144,7 +144,7 @@ static _Noreturn void abort_without_bytes(struct world *world, const struct plac
                 format_size(world->space.extents.held_bytes).text);
 }
 
-void place_find_bytes(struct world *world, struct place *place, uint64_t size_bytes)
+inline void place_find_bytes(struct world *world, struct place *place, uint64_t size_bytes)
 {
     struct host *owner = &world->hosts[place->owner];
     place->bytes = region_bytes(space_region(&world->space, place->owner, place->region), owner,
@@ -153,8 +153,8 @@ void place_find_bytes(struct world *world, struct place *place, uint64_t size_by
         abort_without_bytes(world, place, size_bytes);
 }
 
-static bool locate_own(const struct host *host, uint64_t address, uint64_t size_bytes,
-                       struct place *place)
+static inline bool locate_own(const struct host *host, uint64_t address, uint64_t size_bytes,
+                              struct place *place)
 {
     int segments = host->runtime.config->max_segments;
     for (int i = 0; i <= segments; i++) {
@@ -171,7 +171,8 @@ static bool locate_own(const struct host *host, uint64_t address, uint64_t size_
     return false;
 }
 
-bool host_locate(struct host *host, uint64_t address, uint64_t size_bytes, struct place *place)
+inline bool host_locate(struct host *host, uint64_t address, uint64_t size_bytes,
+                        struct place *place)
 {
     if (locate_own(host, address, size_bytes, place))
         return true;

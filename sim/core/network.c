@@ -28,8 +28,8 @@ bool action_allows(const struct action *action, enum move move)
            (message->kind == MESSAGE_RKEY_REQ && !envelope_of(message)->refused);
 }
 
-struct message *host_message(struct host *host, enum message_kind kind, enum channel channel,
-                             int dst, uint64_t size_bytes)
+inline struct message *host_message(struct host *host, enum message_kind kind, enum channel channel,
+                                    int dst, uint64_t size_bytes)
 {
     struct envelope *envelope = host_alloc(host, sizeof *envelope + size_bytes);
     struct message *message = &envelope->message;
@@ -73,24 +73,34 @@ static void lose(struct world *world, struct envelope *envelope, int fault_line)
     discard(world, envelope);
 }
 
-/* Gives it its id and its name, and counts it. */
-static void announce(struct world *world, struct envelope *envelope)
+static void describe_for_chooser(struct world *world, struct envelope *envelope)
+{
+    const struct message *message = &envelope->message;
+    /* The numbers of added kinds depend on which plug-ins have been loaded. */
+    uint64_t kind = message->kind < MESSAGE_KIND_COUNT ? message->kind : MESSAGE_KIND_COUNT;
+    uint64_t pair = ((uint64_t)message->src << 20 | (uint64_t)message->dst) << 8 | kind;
+    envelope->action.name =
+        mix_bits(~mix_bits(pair) + world->hosts[message->src].sent_counts[kind]++);
+    /* All that these do on arrival is to let a waiting thread go on, unless a revocation waits too.
+     */
+    envelope->silent = message->channel == CHANNEL_RUNTIME ||
+                       (message->channel == CHANNEL_RDMA && message->kind == MESSAGE_ACK &&
+                        !world->settings->config.has_releases);
+    world->step_acted = true;
+}
+
+/* Gives it its id, and counts it. */
+static inline void announce(struct world *world, struct envelope *envelope)
 {
     struct message *message = &envelope->message;
     struct run_result *result = &world->result;
     message->id = ++result->messages;
     result->message_counts[message->kind]++;
     result->message_bytes += message->size_bytes;
-    if (message->channel == CHANNEL_OOB || message->kind == MESSAGE_MODEX)
+    if (RARELY(message->channel == CHANNEL_OOB || message->kind == MESSAGE_MODEX))
         result->key_wire_bytes += message->size_bytes;
-    if (world->chooser) {
-        /* The numbers of added kinds depend on which plug-ins have been loaded. */
-        uint64_t kind = message->kind < MESSAGE_KIND_COUNT ? message->kind : MESSAGE_KIND_COUNT;
-        uint64_t pair = ((uint64_t)message->src << 20 | (uint64_t)message->dst) << 8 | kind;
-        envelope->action.name =
-            mix_bits(~mix_bits(pair) + world->hosts[message->src].sent_counts[kind]++);
-        world->step_acted = true;
-    }
+    if (RARELY(world->chooser))
+        describe_for_chooser(world, envelope);
     tell(world, EVENT_MESSAGE_SENT, message, message->src);
 }
 
@@ -116,28 +126,23 @@ inline void network_launch(struct world *world, struct envelope *envelope,
 {
     lane_hold(world, envelope);
     world_plan(world, &envelope->action, envelope->silent);
-    if (duplication)
+    if (RARELY(duplication))
         duplicate(world, envelope, duplication->line);
 }
 
-void host_send(struct host *host, struct message *message, struct order order)
+inline void host_send(struct host *host, struct message *message, struct order order)
 {
     struct world *world = host->world;
     struct envelope *envelope = envelope_of(message);
     envelope->action.kind = ACTION_DELIVER;
     envelope->action.pe = message->dst;
-    /* All that these do on arrival is to let a waiting thread go on, unless a revocation waits too.
-     */
-    envelope->silent = message->channel == CHANNEL_RUNTIME ||
-                       (message->channel == CHANNEL_RDMA && message->kind == MESSAGE_ACK &&
-                        !world->settings->config.has_releases);
     announce(world, envelope);
     envelope->action.due_ns = route_arrival_ns(host, message);
     if (order.lane)
         lane_enter(host, envelope, order);
 
     struct harm harm = {0};
-    if (world->settings->faults.count > 0) {
+    if (RARELY(world->settings->faults.count > 0)) {
         harm = faults_strike(world, envelope);
         envelope->action.due_ns = time_after(envelope->action.due_ns, harm.delay_ns);
     }
@@ -145,7 +150,7 @@ void host_send(struct host *host, struct message *message, struct order order)
         lose(world, envelope, harm.drop->line);
         return;
     }
-    if (world->costs)
+    if (RARELY(world->costs))
         sender_send(host, envelope, order.lane, harm.duplicate);
     else
         network_launch(world, envelope, harm.duplicate);
@@ -170,25 +175,25 @@ void host_send_from(struct host *host, struct message *message, struct order ord
     host_send(host, message, order);
 }
 
-void network_deliver(struct world *world, struct action *action)
+inline void network_deliver(struct world *world, struct action *action)
 {
     struct envelope *envelope = (struct envelope *)action;
     struct message *message = &envelope->message;
     struct host *target = &world->hosts[message->dst];
-    if (envelope->piece && envelope->piece->reads_first) {
+    if (RARELY(envelope->piece && envelope->piece->reads_first)) {
         piece_read(world, envelope);
         return;
     }
-    if (world->chooser)
+    if (RARELY(world->chooser))
         lane_leave(world, envelope, true);
-    if (target->crashed) {
+    if (RARELY(target->crashed)) {
         lose(world, envelope, NONE);
         return;
     }
-    if (envelope->source.bytes)
+    if (RARELY(envelope->source.bytes))
         envelope_read_source(world, envelope);
     action->due_ns = world->now_ns;
-    if (world->digesting)
+    if (RARELY(world->digesting))
         digest_arrive(target, message, action->digest);
     tell(world, EVENT_MESSAGE_ARRIVED, message, message->dst);
     if (runtime_arrive(&target->runtime, message))
@@ -210,11 +215,11 @@ void network_sabotage(struct world *world, struct action *action, enum move move
     }
 }
 
-void host_handle_begin(struct host *host, struct message *message)
+inline void host_handle_begin(struct host *host, struct message *message)
 {
     struct world *world = host->world;
     struct envelope *envelope = envelope_of(message);
-    if (world->digesting)
+    if (RARELY(world->digesting))
         digest_handle(host, message);
     envelope->outer = world->handling;
     envelope->outer_handler = world->handler;
@@ -223,7 +228,7 @@ void host_handle_begin(struct host *host, struct message *message)
     tell(world, EVENT_MESSAGE_HANDLED, message, message->dst);
 }
 
-void host_handle_end(struct host *host, struct message *message)
+inline void host_handle_end(struct host *host, struct message *message)
 {
     struct world *world = host->world;
     struct envelope *envelope = envelope_of(message);

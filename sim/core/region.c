@@ -106,8 +106,8 @@ void region_soil(struct region *region, uint64_t offset, uint64_t size_bytes)
     *range = (struct region_range){smaller(range->start, offset), larger(range->end, end)};
 }
 
-uint8_t *region_bytes(struct region *region, struct host *host, struct arena *arena,
-                      uint64_t offset, uint64_t size_bytes)
+inline uint8_t *region_bytes(struct region *region, struct host *host, struct arena *arena,
+                             uint64_t offset, uint64_t size_bytes)
 {
     uint64_t end = offset + size_bytes;
     if (region->flat && end <= region->flat_bytes) {

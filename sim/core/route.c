@@ -34,7 +34,7 @@ static uint64_t route_key(int dst, uint32_t lane)
 static uint64_t usual_latency_ns(const struct host *sender, int dst)
 {
     const struct settings *settings = sender->world->settings;
-    bool near = settings->config.nodes != settings->config.pes &&
+    bool near = RARELY(settings->config.nodes != settings->config.pes) &&
                 runtime_shares_node(&sender->runtime, dst);
     return near ? settings->node_latency_ns : settings->latency_ns;
 }
@@ -70,22 +70,25 @@ uint64_t transmission_ns(uint64_t size_bytes, uint64_t bits_per_s)
     return smaller(time + (rest > 0), MAX_TIME_NS);
 }
 
-uint64_t route_arrival_ns(struct host *sender, const struct message *message)
+static uint64_t arrival_over_link_ns(struct host *sender, const struct message *message)
 {
-    const struct world *world = sender->world;
-    const struct settings *settings = world->settings;
-    uint64_t time_ns = world->now_ns;
-    if (settings->links.count > 0 || settings->overhead_ns > 0 ||
-        settings->bandwidth_bits_per_s > 0) {
-        struct link_state *link = link_to(sender, message->dst);
-        time_ns = time_after(larger(time_ns, link->free_ns), settings->overhead_ns);
-        link->free_ns = time_after(
-            time_ns, transmission_ns(message->size_bytes, settings->bandwidth_bits_per_s));
-        time_ns = time_after(link->free_ns, link->latency_ns);
-    } else {
-        time_ns = time_after(time_ns, usual_latency_ns(sender, message->dst));
-    }
-    if (settings->jitter_ns > 0)
+    const struct settings *settings = sender->world->settings;
+    struct link_state *link = link_to(sender, message->dst);
+    uint64_t start_ns =
+        time_after(larger(sender->world->now_ns, link->free_ns), settings->overhead_ns);
+    link->free_ns =
+        time_after(start_ns, transmission_ns(message->size_bytes, settings->bandwidth_bits_per_s));
+    return time_after(link->free_ns, link->latency_ns);
+}
+
+inline uint64_t route_arrival_ns(struct host *sender, const struct message *message)
+{
+    const struct settings *settings = sender->world->settings;
+    uint64_t time_ns =
+        RARELY(sender->world->has_links)
+            ? arrival_over_link_ns(sender, message)
+            : time_after(sender->world->now_ns, usual_latency_ns(sender, message->dst));
+    if (RARELY(settings->jitter_ns > 0))
         time_ns = time_after(time_ns, mix_bits(mix_bits(settings->seed) + message->id) %
                                           (settings->jitter_ns + 1));
     return time_ns;
@@ -97,7 +100,7 @@ uint64_t route_flight_ns(struct host *sender, int dst, uint64_t arrival_ns)
     return arrival_ns - (link ? link->free_ns : sender->world->now_ns);
 }
 
-void lane_enter(struct host *sender, struct envelope *envelope, struct order order)
+inline void lane_enter(struct host *sender, struct envelope *envelope, struct order order)
 {
     uint64_t key = route_key(envelope->message.dst, order.lane);
     envelope->lane = table_obtain(sender, &sender->routes, key, sizeof *envelope->lane);
@@ -160,7 +163,7 @@ static bool is_held(const struct world *world, const struct envelope *envelope, 
     return envelope->epoch > oldest;
 }
 
-void lane_hold(struct world *world, struct envelope *envelope)
+inline void lane_hold(struct world *world, struct envelope *envelope)
 {
     struct lane_state *lane = envelope->lane;
     if (!lane)

@@ -105,6 +105,8 @@ const struct run_result *simulator_run(struct simulator *simulator,
     }
     reset(world);
     world->costs = settings_have_costs(world->settings) ? &world->settings->costs : NULL;
+    world->has_links = world->settings->links.count > 0 || world->settings->overhead_ns > 0 ||
+                       world->settings->bandwidth_bits_per_s > 0;
     world->options = options;
     world->problem = problem;
     world->chooser = options->chooser;
@@ -116,7 +118,6 @@ const struct run_result *simulator_run(struct simulator *simulator,
     /* A checker can end the run, so the trace must hear of an event before it does. */
     for (size_t i = 0; i < options->listener_count; i++)
         world_listen(world, options->listeners[i]);
-    world_tally(world);
     if (program->native)
         world_listen(world, (struct listener){soil_object, world, EVENT_BIT(EVENT_OBJECT)});
     world->job->checks->start(world);

@@ -14,12 +14,8 @@ enum {
     CHECKPOINT_STEPS = 4096
 };
 
-void world_plan(struct world *world, struct action *action, bool silent)
+static void offer_to_chooser(struct world *world, struct action *action, bool silent)
 {
-    if (!world->chooser) {
-        agenda_add_timed(&world->agenda, action);
-        return;
-    }
     action->cause = world->step_open ? world->step.index : NO_STEP;
     action->seen = action->deferred = false;
     if (action->kind != ACTION_THREAD) {
@@ -30,6 +26,14 @@ void world_plan(struct world *world, struct action *action, bool silent)
         *ARRAY_PUSH(world->agenda.silent) = action;
     else
         agenda_add_option(&world->agenda, action);
+}
+
+inline void world_plan(struct world *world, struct action *action, bool silent)
+{
+    if (RARELY(world->chooser))
+        offer_to_chooser(world, action, silent);
+    else
+        agenda_add_timed(&world->agenda, action);
 }
 
 void world_stop(struct world *world, enum run_end end)
@@ -61,7 +65,7 @@ void world_abort(struct world *world, enum status status, const char *format, ..
     world_stop(world, RUN_ABANDONED);
 }
 
-static void pass_checkpoint(struct world *world)
+__attribute__((cold)) static void pass_checkpoint(struct world *world)
 {
     const struct run_options *options = world->options;
     uint64_t steps = world->result.steps;
@@ -78,7 +82,7 @@ static void pass_checkpoint(struct world *world)
         smaller(round_up(steps + 1, CHECKPOINT_STEPS), world->settings->max_steps + 1);
 }
 
-void world_count_step(struct world *world)
+inline void world_count_step(struct world *world)
 {
     if (++world->result.steps >= world->next_checkpoint)
         pass_checkpoint(world);
@@ -154,13 +158,23 @@ static bool is_standstill(const struct agenda *agenda)
     return true;
 }
 
-/* The only place where it is decided what happens next. No action means that nothing can. */
-static struct choice choose(struct world *world)
+/* A step needs its PE to be alive. That of a thread may also be the one that another's exit cuts
+ * off. */
+static void touch_life(struct world *world, const struct action *action)
+{
+    const struct host *host = &world->hosts[action->pe];
+    if (host->may_crash)
+        world_touch(world, action->pe, SPACE_ALIVE, 0, 0,
+                    action->kind == ACTION_CRASH ? TOUCH_WRITE : TOUCH_READ);
+    if (world->recording && action->kind == ACTION_THREAD && host->task_count > 1) {
+        world_touch(world, action->pe, SPACE_ALIVE, 1, 1, TOUCH_READ);
+        world->step_acted = host->may_crash;
+    }
+}
+
+static struct choice ask_chooser(struct world *world)
 {
     struct agenda *agenda = &world->agenda;
-    if (!world->chooser)
-        return (struct choice){agenda_take_earliest(agenda), MOVE_TAKE};
-
     step_end(world);
     struct choice choice = {agenda_take_silent(agenda), MOVE_TAKE};
     bool silent = choice.action != NULL;
@@ -182,7 +196,17 @@ static struct choice choose(struct world *world)
             agenda_remove_option(agenda, choice.action);
     }
     step_begin(world, choice.action, silent);
+    if (choice.move == MOVE_TAKE)
+        touch_life(world, choice.action);
     return choice;
+}
+
+/* The only place where it is decided what happens next. No action means that nothing can. */
+static inline struct choice choose(struct world *world)
+{
+    return RARELY(world->chooser)
+               ? ask_chooser(world)
+               : (struct choice){agenda_take_earliest(&world->agenda), MOVE_TAKE};
 }
 
 /* With nothing on its way, a thread that only seemed to poll has had nothing to wait for. */
@@ -199,17 +223,14 @@ static bool is_idle_nudge(const struct world *world, const struct action *action
 }
 
 /* Returns the task that is to continue, if the action is a thread's turn. */
-static struct task *perform(struct world *world, struct action *action)
+static inline struct task *perform(struct world *world, struct action *action)
 {
-    struct host *host = &world->hosts[action->pe];
-    if (host->may_crash)
-        world_touch(world, action->pe, SPACE_ALIVE, 0, 0,
-                    action->kind == ACTION_CRASH ? TOUCH_WRITE : TOUCH_READ);
-    /* Any step of a thread may be the one that another's exit cuts off. */
-    if (world->recording && action->kind == ACTION_THREAD && host->task_count > 1) {
-        world_touch(world, action->pe, SPACE_ALIVE, 1, 1, TOUCH_READ);
-        world->step_acted = host->may_crash;
+    if (action->kind == ACTION_DELIVER) {
+        world->now_ns = larger(world->now_ns, action->due_ns);
+        network_deliver(world, action);
+        return NULL;
     }
+    struct host *host = &world->hosts[action->pe];
     if (action->kind == ACTION_CRASH && world->live_tasks == 0)
         return NULL;
     if (!action->cancelled && !action->spin.is_aside && !is_idle_nudge(world, action))
@@ -220,9 +241,6 @@ static struct task *perform(struct world *world, struct action *action)
         struct task *task = CONTAINER_OF(action, struct task, action);
         return host->crashed || task->activity.state == TASK_DONE ? NULL : task;
     }
-    case ACTION_DELIVER:
-        network_deliver(world, action);
-        break;
     case ACTION_PROGRESS:
         host->progress_planned = false;
         host_offer_progress(host);

@@ -98,6 +98,6 @@ void host_copy(struct host *host, uint64_t size_bytes)
 
 void host_settle(struct host *host)
 {
-    if (host->world->costs)
+    if (RARELY(host->world->costs))
         task_stay(host_task(host), host_task(host)->sender.busy_until_ns);
 }

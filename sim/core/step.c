@@ -69,7 +69,7 @@ static enum touch refine(const struct world *world, uint64_t name, enum touch to
     if (touch == TOUCH_READ)
         return world->step_transfers ? TOUCH_SERVE : touch;
     bool closes = world->acting && !world->handler && world->acting->activity.op &&
-                  world->acting->activity.call.kind == CALL_FINALIZE &&
+                  world->acting->activity.call_kind == CALL_FINALIZE &&
                   world->acting->thread.host->task_count == 1;
     return closes ? TOUCH_CLOSE : touch;
 }
@@ -93,7 +93,7 @@ __attribute__((noinline)) static void touch_state(struct host *host, uint64_t na
 
 void host_touch(struct host *host, uint64_t name, enum touch touch)
 {
-    if (host->world->chooser)
+    if (RARELY(host->world->chooser))
         touch_state(host, name, touch);
 }
 

@@ -46,7 +46,7 @@ struct closing {
     uint32_t step;
 };
 
-void host_ledger_close(struct host *host, struct ledger *ledger, uint64_t ticket)
+inline void host_ledger_close(struct host *host, struct ledger *ledger, uint64_t ticket)
 {
     ledger->outstanding--;
     if (host->world->recording) {
@@ -69,7 +69,7 @@ void host_ledger_close(struct host *host, struct ledger *ledger, uint64_t ticket
  * Under a chooser the step ends here even if there is nothing to wait for. Then it makes no
  * difference whether the answer came before the wait or during it, and a search need not try both.
  */
-void host_ledger_wait(struct host *host, struct ledger *ledger, struct wait why)
+inline void host_ledger_wait(struct host *host, struct ledger *ledger, struct wait why)
 {
     struct world *world = host->world;
     struct waiter waiter = {NULL, host_task(host), ledger->opened, ledger->outstanding};

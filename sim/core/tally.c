@@ -1,4 +1,5 @@
-/* The world's own listener. It counts keys, and notes collectives and buffers that are lent. */
+/* What the kernel itself takes from events: counts of keys, collectives, and buffers that are lent.
+ */
 #include "model/arithmetic.h"
 #include "sim/core/world.h"
 
@@ -13,10 +14,9 @@ static uint64_t context_bit(int number)
     return (uint64_t)1 << (number < 63 ? number : 63);
 }
 
-static void tally(void *context, const struct event *event)
+inline void host_tally(struct host *host, const struct event *event)
 {
-    struct world *world = context;
-    struct host *host = &world->hosts[event->pe];
+    struct world *world = host->world;
     switch (event->kind) {
     case EVENT_LOOKUP:
         world->result.key_hits += event->lookup.outcome == LOOKUP_HIT;
@@ -39,15 +39,10 @@ static void tally(void *context, const struct event *event)
         if (event->transfer->nonblocking && event->transfer->local.address >= PRIVATE_BASE)
             host->lent_contexts |= context_bit(event->transfer->context->number);
         break;
-    default:
+    case EVENT_QUIET:
         host->lent_contexts &= ~context_bit(event->order.context) | context_bit(63);
+        break;
+    default:
+        break;
     }
-}
-
-void world_tally(struct world *world)
-{
-    world_listen(world, (struct listener){tally, world,
-                                          EVENT_BIT(EVENT_LOOKUP) | EVENT_BIT(EVENT_KEY) |
-                                              EVENT_BIT(EVENT_TRANSFER) | EVENT_BIT(EVENT_QUIET) |
-                                              EVENT_BIT(EVENT_COLLECTIVE_ENTER)});
 }

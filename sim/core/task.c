@@ -24,12 +24,12 @@ static void name_turn(struct task *task)
                                  task->step_count);
 }
 
-static void plan_turn(struct task *task, uint64_t due_ns, bool silent)
+static inline void plan_turn(struct task *task, uint64_t due_ns, bool silent)
 {
     struct thread *thread = &task->thread;
     task->activity.state = TASK_READY;
     task->action.due_ns = larger(due_ns, thread->host->busy_until_ns);
-    if (thread->world->chooser)
+    if (RARELY(thread->world->chooser))
         name_turn(task);
     world_plan(thread->world, &task->action, silent);
 }
@@ -43,28 +43,28 @@ void task_stand_aside(struct task *task)
     world_plan(task->thread.world, &task->action, false);
 }
 
-void task_wake(struct task *task)
+inline void task_wake(struct task *task)
 {
     struct world *world = task->thread.world;
     struct action *action = &task->action;
     uint32_t cause = action->cause;
     if (task->activity.state != TASK_BLOCKED)
         return;
-    if (action->spin.is_aside)
+    if (RARELY(action->spin.is_aside))
         agenda_remove_option(&world->agenda, action);
     plan_turn(task, world->now_ns, task->activity.wait.silent);
     /* One that stood aside could have gone on without this. */
-    if (action->spin.is_aside)
+    if (RARELY(action->spin.is_aside))
         action->cause = cause;
     action->spin.is_aside = false;
 }
 
-static void take_turn(struct task *task)
+static inline void take_turn(struct task *task)
 {
     struct world *world = task->thread.world;
     struct program *program = world->job->program;
     task->thread.host->listening_tasks -= task->listening;
-    if (world->chooser) {
+    if (RARELY(world->chooser)) {
         task->activity.state = TASK_READY;
         task->action.spin.is_aside = false;
         step_add_cause(world, task->last_step);
@@ -76,7 +76,7 @@ static void take_turn(struct task *task)
 }
 
 /* Lets others run. Until its next turn, its PE handles messages only if it is `listening`. */
-static void give_way(struct task *task, bool listening)
+static inline void give_way(struct task *task, bool listening)
 {
     struct host *host = task->thread.host;
     struct world *world = host->world;
@@ -97,7 +97,7 @@ static void tell_wait(struct task *task, enum event_kind kind)
         host_emit(task->thread.host, &(struct event){kind, .wait = &task->activity.wait});
 }
 
-void task_wait(struct task *task, struct wait why, bool ready)
+inline void task_wait(struct task *task, struct wait why, bool ready)
 {
     task->activity.wait = why;
     if (ready) {
@@ -148,16 +148,9 @@ void task_wake_at(struct task *task, uint64_t time_ns)
         plan_turn(task, time_ns, false);
 }
 
-void host_yield(struct host *host)
+static void yield_to_chooser(struct world *world, struct task *task)
 {
-    struct world *world = host->world;
-    struct task *task = host_task(host);
     digest_learn(world, 0);
-    if (!world->chooser) {
-        if (host->busy_until_ns > world->now_ns && task->call_depth > 0)
-            task_sleep(task, host->busy_until_ns, WAIT_COST);
-        return;
-    }
     /* No PE gets through start-up before all have begun it, so who is first does not matter. */
     if (task->step_count == 1 && world->step.silent && task->call_depth > 0)
         return;
@@ -165,6 +158,15 @@ void host_yield(struct host *host)
     bool listening = task->call_depth > 0;
     if (world->step_acted || world->step.silent || (listening && !task->listening))
         task_wait(task, (struct wait){WAIT_COMPUTE, NONE, NONE, .progress = listening}, true);
+}
+
+inline void host_yield(struct host *host)
+{
+    struct world *world = host->world;
+    if (RARELY(world->chooser))
+        yield_to_chooser(world, host_task(host));
+    else if (RARELY(host->busy_until_ns > world->now_ns && host_task(host)->call_depth > 0))
+        task_sleep(host_task(host), host->busy_until_ns, WAIT_COST);
 }
 
 void host_spend(struct host *host, uint64_t duration_ns)

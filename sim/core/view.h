@@ -98,7 +98,8 @@ struct thread_activity {
     struct wait wait; /* why it last stood still */
 
     uint64_t op; /* the call that it is in, or 0 */
-    struct call call;
+    enum call_kind call_kind;
+    const char *call_detail;
     struct group group; /* of the collective that it last entered */
     uint64_t sequence;
 

@@ -17,7 +17,7 @@
 
 enum {
     MAX_THREADS_PER_PE = 1024,
-    MAX_LISTENERS = 16
+    MAX_LISTENERS = 32
 };
 
 #define NEVER_NS UINT64_MAX
@@ -113,13 +113,14 @@ struct world {
     struct problem *problem;
     struct listener listeners[MAX_LISTENERS];
     size_t listener_count;
-    uint16_t audiences[EVENT_KIND_COUNT]; /* a bit for each listener that wants the kind */
+    uint32_t audiences[EVENT_KIND_COUNT]; /* a bit for each listener that wants the kind */
 
     uint64_t now_ns;
     uint64_t cached_key_bytes;
     uint64_t next_checkpoint; /* in steps */
     int live_tasks;
     bool started;
+    bool has_links;      /* that differ or fill up; see route.c */
     bool has_lumps;      /* see pieces.c */
     bool step_open;      /* a step has begun and is not yet recorded */
     bool step_transfers; /* it delivers a message that is no key message */
@@ -184,7 +185,7 @@ void step_add_access(struct world *world, int pe, int space, uint64_t first, uin
 static inline void world_touch(struct world *world, int pe, int space, uint64_t first,
                                uint64_t last, enum touch touch)
 {
-    if (world->chooser)
+    if (RARELY(world->chooser))
         step_add_access(world, pe, space, first, last, touch);
 }
 
@@ -206,7 +207,7 @@ struct task *host_task(const struct host *host);
 
 /* ---- events.c and tally.c ---- */
 
-void world_tally(struct world *world);
+void host_tally(struct host *host, const struct event *event);
 
 /* A handler counts as thread 0. */
 static inline int world_thread_number(const struct world *world)
@@ -216,7 +217,7 @@ static inline int world_thread_number(const struct world *world)
 
 static inline bool world_wants(const struct world *world, enum event_kind kind)
 {
-    return world->audiences[kind] != 0;
+    return RARELY(world->audiences[kind] != 0);
 }
 
 /* ---- memory.c, access.c and watch.c ---- */

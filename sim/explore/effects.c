@@ -135,7 +135,7 @@ static bool hear_test(struct effects *effects, const struct event *event, struct
     bool waits = event->kind == EVENT_WAIT_BEGIN;
     uint64_t bits = 0;
     if (doing->tested_op != doing->op ||
-        (waits ? event->wait->reason != WAIT_VALUE : doing->call.kind != CALL_TEST))
+        (waits ? event->wait->reason != WAIT_VALUE : doing->call_kind != CALL_TEST))
         return false;
     effect->word = name_word(effects, values_find_tested(thread));
     if (values_peek(effects->world, &effect->word, &bits) && wait_would_pass(&doing->test, &bits))

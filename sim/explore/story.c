@@ -47,7 +47,7 @@ static void describe_thread(struct text *text, const struct thread *thread)
         text_add(text, " from ");
         add_statement(text, job, thread->site, ": ");
     } else if (thread_activity(thread)->op) {
-        text_add(text, thread_activity(thread)->call.kind == CALL_INIT
+        text_add(text, thread_activity(thread)->call_kind == CALL_INIT
                            ? " from the start of its program"
                            : " in finalize");
     }

@@ -36,7 +36,7 @@ static bool is_memory(const struct reference *reference)
     return reference->kind == REFERENCE_WORD || reference->kind == REFERENCE_RANGE;
 }
 
-static void describe_transfer(struct invocation *call, struct transfer *transfer)
+static inline void describe_transfer(struct invocation *call, struct transfer *transfer)
 {
     struct frame *frame = call->frame;
     rma_check_peer(call->runtime, call->peer);
@@ -69,7 +69,7 @@ static void give_first_word(struct invocation *call, const struct transfer *tran
     }
 }
 
-static void make_transfer(struct invocation *call, struct transfer *transfer)
+static inline void make_transfer(struct invocation *call, struct transfer *transfer)
 {
     struct thread *thread = call->frame->thread;
     rma_transfer(call->runtime, transfer);
@@ -318,33 +318,31 @@ static const struct {
     [STATEMENT_RELEASE] = {call_registration, 0},
 };
 
-static struct call evaluate_arguments(struct invocation *call, unsigned traits)
+static inline void evaluate_arguments(struct invocation *call, unsigned traits, struct call *shown)
 {
     struct frame *frame = call->frame;
     const struct statement *statement = call->statement;
-    struct call shown = {.kind = statement->call, .detail = statement->detail, .peer = NONE};
     if (statement->target.kind != REFERENCE_NONE) {
         slice_evaluate(frame, &statement->target, &call->target);
-        shown.symbol = target_name(call);
+        shown->symbol = target_name(call);
     }
     if (traits & MOVES_DATA) {
-        shown.size_bytes = slice_bytes(&call->target);
+        shown->size_bytes = slice_bytes(&call->target);
         if (is_memory(&statement->local))
             slice_evaluate(frame, &statement->local, &call->local);
     }
     if (statement->peer.length > 0) {
         call->peer = evaluate(frame, &statement->peer);
-        shown.peer = call->peer >= 0 && call->peer < frame->npes ? (int)call->peer : NONE;
+        shown->peer = call->peer >= 0 && call->peer < frame->npes ? (int)call->peer : NONE;
     }
     call->second = evaluate(frame, &statement->second);
     call->value = evaluate(frame, &statement->value);
     if (statement->length.expression.length > 0) {
         call->value = evaluate(frame, &statement->length.expression);
-        shown.size_bytes = length_bytes(&statement->length, call->value);
+        shown->size_bytes = length_bytes(&statement->length, call->value);
     }
     if (statement->context && statement->kind != STATEMENT_CONTEXT)
-        shown.context = (int)frame->slots[statement->context->number];
-    return shown;
+        shown->context = (int)frame->slots[statement->context->number];
 }
 
 void run_call(struct frame *frame, const struct statement *statement)
@@ -352,7 +350,8 @@ void run_call(struct frame *frame, const struct statement *statement)
     struct runtime *runtime = frame->thread->runtime;
     struct invocation call = {frame, runtime, statement, .context = &runtime->default_context};
     unsigned traits = calls[statement->kind].traits;
-    struct call shown = evaluate_arguments(&call, traits);
+    struct call shown = {.kind = statement->call, .detail = statement->detail, .peer = NONE};
+    evaluate_arguments(&call, traits, &shown);
 
     runtime_call_begin(runtime, &shown);
     struct named_context *named = NULL;

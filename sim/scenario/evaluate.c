@@ -76,16 +76,11 @@ static int64_t witness(struct frame *frame, const struct instruction *instructio
 
 static int64_t fetch(struct frame *frame, const struct instruction *instruction)
 {
-    switch (instruction->opcode) {
-    case OP_VARIABLE:
+    if (instruction->opcode == OP_VARIABLE)
         return witness(frame, instruction, 0, frame->slots[instruction->operand]);
-    case OP_ME:
-        return frame->me;
-    case OP_NPES:
-        return frame->npes;
-    default:
+    if (instruction->opcode == OP_NUMBER)
         return instruction->operand;
-    }
+    return instruction->opcode == OP_ME ? frame->me : frame->npes;
 }
 
 static int64_t transform(struct frame *frame, const struct instruction *instruction, int64_t value)
@@ -142,7 +137,7 @@ __attribute__((noinline)) static int64_t run_code(struct frame *frame,
 }
 
 /* Most expressions are absent, or one number or variable, and need no stack. */
-int64_t evaluate(struct frame *frame, const struct expression *expression)
+inline int64_t evaluate(struct frame *frame, const struct expression *expression)
 {
     if (expression->length == 0)
         return 0;

@@ -109,7 +109,7 @@ const struct object_binding *object_binding(struct frame *frame, size_t object)
     return &frame->pe->bindings[object];
 }
 
-const struct object_binding *object_live_binding(struct frame *frame, size_t object)
+inline const struct object_binding *object_live_binding(struct frame *frame, size_t object)
 {
     const struct object_binding *binding = object_binding(frame, object);
     struct thread *thread = frame->thread;
@@ -128,7 +128,8 @@ const struct object_binding *object_live_binding(struct frame *frame, size_t obj
               name_of(frame, object), thread->pe);
 }
 
-void slice_evaluate(struct frame *frame, const struct reference *reference, struct slice *slice)
+inline void slice_evaluate(struct frame *frame, const struct reference *reference,
+                           struct slice *slice)
 {
     slice->object = reference->number;
     slice->first = evaluate(frame, &reference->first);
@@ -160,7 +161,8 @@ static _Noreturn void fail_range(struct frame *frame, const struct slice *slice,
               name, range, name, words, words == 1 ? "" : "s", name, words - 1);
 }
 
-static const struct object_binding *check_slice(struct frame *frame, const struct slice *slice)
+static inline const struct object_binding *check_slice(struct frame *frame,
+                                                       const struct slice *slice)
 {
     const struct object_binding *binding = object_live_binding(frame, slice->object);
     if (slice->first < 0 || slice->last >= (int64_t)binding->words ||
@@ -186,7 +188,7 @@ struct buffer slice_buffer(struct frame *frame, const struct slice *slice)
     return (struct buffer){place.bytes, address};
 }
 
-uint64_t slice_symmetric_address(struct frame *frame, const struct slice *slice)
+inline uint64_t slice_symmetric_address(struct frame *frame, const struct slice *slice)
 {
     if (frame->pe->bindings[slice->object].private_bytes)
         host_fail(

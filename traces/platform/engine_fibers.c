@@ -49,15 +49,21 @@ struct coroutine {
 static void fiber_main(struct coroutine *self);
 
 #if QUICK_SWITCH
-/* Saves what a call must preserve, and restores it from the other stack. */
+/*
+ * Saves what a call must preserve, and restores it from the other stack. The floating-point modes
+ * are slow to load, and seldom differ.
+ */
 void fiber_switch(void **save_to, void *stack_pointer);
 void fiber_start(void);
 __asm__(".text\n"
         "fiber_switch:\n"
         "  pushq %rbp; pushq %rbx; pushq %r12; pushq %r13; pushq %r14; pushq %r15\n"
         "  subq $8, %rsp; stmxcsr (%rsp); fnstcw 4(%rsp)\n"
+        "  movl (%rsp), %eax; movzwl 4(%rsp), %edx\n"
         "  movq %rsp, (%rdi); movq %rsi, %rsp\n"
-        "  ldmxcsr (%rsp); fldcw 4(%rsp); addq $8, %rsp\n"
+        "  cmpl (%rsp), %eax; je 1f; ldmxcsr (%rsp)\n"
+        "1:cmpw 4(%rsp), %dx; je 2f; fldcw 4(%rsp)\n"
+        "2:addq $8, %rsp\n"
         "  popq %r15; popq %r14; popq %r13; popq %r12; popq %rbx; popq %rbp\n"
         "  ret\n"
         "fiber_start:\n"

@@ -7,7 +7,7 @@ SQLITE := $(NPM)/better-sqlite3/deps/sqlite3
 EMCC ?= NODE_PATH=/usr/share/nodejs emcc
 
 NATIVE_ONLY := traces/platform/% sim/cli/interrupt.c sim/cli/watch.c
-WASM_SOURCES := $(wildcard sim/web/engine/*.c) traces/platform/in_place.c $(call find,model,-name '*.c') \
+WASM_SOURCES := $(wildcard sim/web/engine/*.c) traces/platform/in_place.c \
 	$(filter-out $(NATIVE_ONLY) sim/program/% sim/plugin/% sim/cli/cc.c,$(SOURCES))
 WASM_OBJECTS = $(WASM)/sqlite3.o $(WASM)/embedded.o $(patsubst %.c,$(WASM)/%.o,$(WASM_SOURCES))
 WASM_COMPILE = sh $(WASM)/cc $(LANGUAGE) $(WARNINGS) -isystem $(SQLITE) -O2 -mbulk-memory -msign-ext \
