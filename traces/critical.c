@@ -10,7 +10,6 @@
 #include "traces/stretches.h"
 
 #include <assert.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 struct path_message {
@@ -50,12 +49,10 @@ struct path_walk {
 static void read_waits(struct path_walk *walk)
 {
     walk->waits = stretches_read(walk->trace, false);
-    for (size_t i = 0; i < walk->waits.count; i++) {
-        const struct thread_stretch *wait = &walk->waits.items[i];
+    FOR_EACH (const struct thread_stretch, wait, walk->waits)
         if (wait->end_seq >= 0)
             *ARRAY_PUSH(walk->impulses) = (struct impulse){wait->end_seq, wait->end_ns,
                                                            IMPULSE_RESUME, wait->pe, wait->thread};
-    }
 }
 
 static void read_messages(struct path_walk *walk)

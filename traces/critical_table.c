@@ -2,8 +2,6 @@
 #include "traces/critical.h"
 #include "traces/virtual_table.h"
 
-#include <stdlib.h>
-
 static int64_t count_steps(void *context)
 {
     struct trace *trace = context;

@@ -1,6 +1,5 @@
 #include "traces/reader.h"
 
-#include "traces/critical.h"
 #include "traces/format.h"
 #include "traces/support/alloc.h"
 #include "traces/support/file.h"

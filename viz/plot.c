@@ -5,7 +5,6 @@
 #include "viz/canvas/scale.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

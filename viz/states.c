@@ -1,8 +1,7 @@
-#include "viz/states.h"
-
 #include "viz/canvas/graph.h"
 #include "viz/names.h"
 #include "viz/selection.h"
+#include "viz/view.h"
 
 #include <ctype.h>
 #include <inttypes.h>

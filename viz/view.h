@@ -44,4 +44,18 @@ view_function waits_draw, waits_write;
 /* Where the time went: each PE at true scale, the critical path, and the busiest hardware. */
 view_function profile_draw, profile_write;
 
+/*
+ * The protocol's state tables as a diagram, with the steps that a run took.
+ *
+ * In SVG a rule has the id rule-ID, with its id in the table `rules`, and a state has the id
+ * state-MACHINE-STATE. Both have the class `taken` or `untaken`. A rule that stays in its state is
+ * a part of that state, with no id of its own.
+ */
+view_function states_draw, states_write;
+/*
+ * The player: one HTML page that steps through a trace, and needs nothing else. It runs Graphviz
+ * once, for the states, if the run has key traffic.
+ */
+view_function player_write;
+
 #endif

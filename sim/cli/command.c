@@ -48,11 +48,9 @@ const struct command_option *command_option_at(const struct command *command, si
 /* The other options, and the scenario, may use the words that a plug-in adds. */
 static bool preload_plugins(const struct arguments *arguments, struct problem *problem)
 {
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct given_option *given = &arguments->options.items[i];
+    FOR_EACH (const struct given_option, given, arguments->options)
         if (strcmp(given->option->name, "set") == 0 && !assignment_preload(given->text, problem))
             return false;
-    }
     return true;
 }
 

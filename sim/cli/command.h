@@ -42,6 +42,11 @@ struct command_option {
     enum file_kind writes;
 };
 
+#define TRACE_OUTPUT_OPTION(help)                                                    \
+    {                                                                                \
+        .name = "output", OPTION_OUTPUT, "TRACE.db", help, 'o', .writes = FILE_TRACE \
+    }
+
 struct arguments;
 
 enum {

@@ -94,12 +94,7 @@ static enum status run_import(const struct arguments *arguments, struct problem 
 }
 
 static const struct command_option options[] = {
-    {.name = "output",
-     OPTION_OUTPUT,
-     "TRACE.db",
-     "where to write the trace; the default is LOG's name with .db",
-     'o',
-     .writes = FILE_TRACE},
+    TRACE_OUTPUT_OPTION("where to write the trace; the default is LOG's name with .db"),
     {0},
 };
 

@@ -113,8 +113,7 @@ static const struct lesson *find_lesson(const lesson_list *lessons, const char *
                                         struct problem *problem)
 {
     struct suggestion suggestion = {.word = word};
-    for (size_t i = 0; i < lessons->count; i++) {
-        const struct lesson *lesson = &lessons->items[i];
+    FOR_EACH (const struct lesson, lesson, *lessons) {
         if (strcmp(word, lesson->name) == 0 || strcmp(word, path_name(lesson->file->path)) == 0 ||
             has_number(lesson, word))
             return lesson;

@@ -74,13 +74,11 @@ void overrides_add(struct overrides *overrides, const char *key, const char *val
 
 void overrides_read(struct overrides *overrides, const struct arguments *arguments)
 {
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct given_option *given = &arguments->options.items[i];
+    FOR_EACH (const struct given_option, given, arguments->options)
         if (strcmp(given->option->name, "set") == 0)
             *ARRAY_PUSH(overrides->settings) = alloc_string(given->text);
         else if (is_in(setting_options, given->option))
             overrides_add(overrides, given->option->name, given->text);
-    }
 }
 
 struct string_list overrides_list(const struct overrides *overrides)
@@ -102,8 +100,7 @@ struct scenario *load_scenario_with(const struct arguments *arguments,
         const char *source = arguments->operands.items[i];
         *ARRAY_PUSH(words) = string_format("%s%s", source[0] == '-' ? "./" : "", source);
     }
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct given_option *given = &arguments->options.items[i];
+    FOR_EACH (const struct given_option, given, arguments->options) {
         if (!is_in(c_options, given->option))
             continue;
         struct text word = {0};
@@ -160,8 +157,7 @@ void load_add_words(struct text *command, const struct arguments *arguments)
         text_add(command, " ");
         quote_shell_path(command, arguments->operands.items[i]);
     }
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct given_option *given = &arguments->options.items[i];
+    FOR_EACH (const struct given_option, given, arguments->options) {
         if (is_in(c_options, given->option) && given->option->letter)
             text_format(command, " -%c", given->option->letter);
         else if (is_in(c_options, given->option) || is_in(setting_options, given->option) ||

@@ -8,7 +8,6 @@
 #include "traces/writer/writer.h"
 
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,10 +58,8 @@ static bool is_input(const char *path, const struct arguments *arguments, const 
         found |= paths_are_one_file(path, arguments->operands.items[i]);
     for (size_t i = 0; i < arguments->passed.count; i++)
         found |= paths_are_one_file(path, arguments->passed.items[i]);
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct given_option *given = &arguments->options.items[i];
+    FOR_EACH (const struct given_option, given, arguments->options)
         found |= given->option->type == OPTION_PATH && paths_are_one_file(path, given->text);
-    }
     return found;
 }
 

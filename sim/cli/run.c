@@ -100,12 +100,10 @@ static bool is_ideal(const struct settings *settings)
 static bool is_ok(const struct run *run, const struct scenario *scenario,
                   const struct run_result *result, const struct verdict *verdict)
 {
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const struct finding *finding = &result->findings.items[i];
+    FOR_EACH (const struct finding, finding, result->findings)
         if (run->skip_reason ? !job_allows_finding(&scenario->job, finding)
                              : finding_is_unexpected(scenario, finding, false))
             return false;
-    }
     return verdict->failed == 0 && result->end != RUN_INTERRUPTED;
 }
 
@@ -275,12 +273,7 @@ static enum status run_run(const struct arguments *arguments, struct problem *pr
 }
 
 static const struct command_option options[] = {
-    {.name = "output",
-     OPTION_OUTPUT,
-     "TRACE.db",
-     "where the trace goes (default: ./NAME.db)",
-     'o',
-     .writes = FILE_TRACE},
+    TRACE_OUTPUT_OPTION("where the trace goes (default: ./NAME.db)"),
     {.name = "no-trace", OPTION_FLAG, NULL, "write no trace"},
     {.name = "explain", OPTION_FLAG, NULL, "tell what happened and why, as `pgasim explain` does"},
     {.name = "draw", OPTION_OUTPUT, "OUT", "draw the timeline, as `pgasim viz -o OUT` does"},

@@ -165,12 +165,7 @@ static enum status run_step(const struct arguments *arguments, struct problem *p
 }
 
 static const struct command_option options[] = {
-    {.name = "output",
-     OPTION_OUTPUT,
-     "TRACE.db",
-     "at the end, record the run, finished in the usual order",
-     'o',
-     .writes = FILE_TRACE},
+    TRACE_OUTPUT_OPTION("at the end, record the run, finished in the usual order"),
     {.name = "json",
      OPTION_FLAG,
      NULL,

@@ -28,8 +28,7 @@ void step_json_keep_story(struct stepper *stepper)
     while (command > 0 && stepper->commands.items[command - 1] >= stepper->position)
         command--;
     struct text *json = &stepper->story_json;
-    for (size_t i = 0; i < stepper->story.rows.count; i++) {
-        const struct story_row *row = &stepper->story.rows.items[i];
+    FOR_EACH (const struct story_row, row, stepper->story.rows) {
         text_format(json,
                     "%s{\"command\": %zu, \"pe\": %d, \"text\": ", json->length > 0 ? ", " : "",
                     command, row->pe);

@@ -14,7 +14,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 struct experiment {
     const struct arguments *arguments;
@@ -204,8 +203,7 @@ static bool check_placeholder(const struct axis *axis, const struct arguments *a
 static bool add_axes(struct sweep *sweep, const struct arguments *arguments,
                      struct problem *problem)
 {
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct given_option *given = &arguments->options.items[i];
+    FOR_EACH (const struct given_option, given, arguments->options) {
         enum axis_kind kind = 0;
         while (axis_options[kind] && strcmp(axis_options[kind], given->option->name) != 0)
             kind++;

@@ -4,12 +4,9 @@
 #include "traces/support/file.h"
 #include "viz/canvas/dot.h"
 #include "viz/perfetto.h"
-#include "viz/player/player.h"
-#include "viz/states.h"
 #include "viz/timeline/timeline.h"
 
 #include <string.h>
-#include <strings.h>
 
 static void draw_timeline(struct trace *trace, const struct view_options *options, struct text *dot)
 {

@@ -1,6 +1,5 @@
 #include "sim/explore/departures.h"
 
-#include "model/arithmetic.h"
 #include "sim/explore/history.h"
 
 #include <stdlib.h>

@@ -57,11 +57,9 @@ void harvest_outcome(struct harvest *harvest, const struct observation *observat
 void harvest_finding(struct harvest *harvest, const struct finding *finding)
 {
     struct explore_result *result = harvest->result;
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const struct finding *known = &result->findings.items[i];
+    FOR_EACH (const struct finding, known, result->findings)
         if (known->pe == finding->pe && finding_is_like(known, finding))
             return;
-    }
     struct finding *kept = ARRAY_PUSH(result->findings);
     *kept = *finding;
     kept->message = alloc_string(finding->message);

@@ -166,8 +166,7 @@ void history_add(struct history *history, const struct step *step, uint64_t name
                                .by_thread = step->by_thread};
     for (size_t word = 0; word <= index / WORD_BITS; word++)
         *ARRAY_PUSH(history->words) = 0;
-    for (size_t i = 0; i < step->accesses.count; i++) {
-        const struct access *access = &step->accesses.items[i];
+    FOR_EACH (const struct access, access, step->accesses) {
         *ARRAY_PUSH(history->accesses) = *access;
         *(touch_writes(access->touch) ? &past->written : &past->read) |=
             (uint64_t)1 << mix_bits(access->space) % WORD_BITS;

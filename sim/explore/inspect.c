@@ -21,11 +21,9 @@ static void hear(void *context, const struct event *event)
     if (segment == NONE)
         return;
     size_t kept = 0;
-    for (size_t i = 0; i < inspector->objects.count; i++) {
-        const struct known_object *object = &inspector->objects.items[i];
+    FOR_EACH (const struct known_object, object, inspector->objects)
         if (object->segment != segment || object->offset != event->object.offset)
             inspector->objects.items[kept++] = *object;
-    }
     inspector->objects.count = kept;
     if (event->kind == EVENT_OBJECT)
         *ARRAY_PUSH(inspector->objects) = (struct known_object){
@@ -92,8 +90,7 @@ void inspect_memory(struct text *text, const struct inspector *inspector, const 
                     int pe)
 {
     text_format(text, "PE %d's symmetric memory:\n", pe);
-    for (size_t i = 0; i < inspector->objects.count; i++) {
-        const struct known_object *object = &inspector->objects.items[i];
+    FOR_EACH (const struct known_object, object, inspector->objects) {
         const struct segment *segment =
             &pe_view(world, pe).runtime->memheap.segments[object->segment];
         if (range_inside(object->offset, object->size_bytes, 0, segment->user_bytes))

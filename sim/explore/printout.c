@@ -1,6 +1,5 @@
 #include "sim/explore/printout.h"
 
-#include "model/arithmetic.h"
 #include "model/table.h"
 #include "sim/check/words.h"
 

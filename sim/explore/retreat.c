@@ -2,8 +2,6 @@
 
 #include "model/arithmetic.h"
 
-#include <stdlib.h>
-
 static struct node *last_node(const struct course *course)
 {
     return course->tree.depth > 0 ? &course->tree.nodes.items[course->tree.depth - 1] : NULL;

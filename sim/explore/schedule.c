@@ -48,8 +48,7 @@ char *schedule_token(const struct schedule *schedule)
     if (schedule->new_rules)
         text_add(&token, schedule->past_races ? TOKEN_PAST_RACES : TOKEN_NEW_RULES);
     size_t natural_count = 0;
-    for (size_t i = 0; i < schedule->picks.count; i++) {
-        const struct pick *pick = &schedule->picks.items[i];
+    FOR_EACH (const struct pick, pick, schedule->picks) {
         if (pick->natural) {
             natural_count++;
             continue;

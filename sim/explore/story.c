@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void add_message(struct text *text, const struct job *job, const struct message *message)
 {

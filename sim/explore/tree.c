@@ -43,8 +43,7 @@ void tree_inherit_sleep(struct tree *tree)
         return;
 
     const struct branch *taken = &parent->branches.items[parent->current];
-    for (size_t i = 0; i < parent->branches.count; i++) {
-        const struct branch *other = &parent->branches.items[i];
+    FOR_EACH (const struct branch, other, parent->branches) {
         if (other == taken || (other->state != BRANCH_TRIED && other->state != BRANCH_ASLEEP) ||
             !accesses_commute(accesses_of(tree, other), other->access_count,
                               accesses_of(tree, taken), taken->access_count))

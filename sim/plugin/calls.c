@@ -202,8 +202,7 @@ static const struct plugin_machine *find_machine(struct pg_runtime *pe,
     model_of(pe);
     heap_probe(instance, sizeof *instance);
     heap_probe_string(word);
-    for (size_t i = 0; i < pe->plugin->machines.count; i++) {
-        const struct plugin_machine *machine = &pe->plugin->machines.items[i];
+    FOR_EACH (const struct plugin_machine, machine, pe->plugin->machines) {
         if (machine->declared != declared)
             continue;
         if ((size_t)instance->state >= machine->states.count)

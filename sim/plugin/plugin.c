@@ -118,12 +118,10 @@ static bool load(struct plugin *plugin, struct problem *problem)
     mprotect(plugin->base + start, image->writable.offset + image->writable.size_bytes - start,
              PROT_READ);
 
-    for (size_t i = 0; i < image->variables.count; i++) {
-        const struct variable *variable = &image->variables.items[i];
+    FOR_EACH (const struct variable, variable, image->variables)
         if (strcmp(variable->name, "pg_protocol") == 0 &&
             variable->span.size_bytes >= sizeof *plugin->declared)
             plugin->declared = (const void *)(plugin->base + variable->span.offset);
-    }
     return plugin->declared ||
            problem_set(problem, STATUS_BAD_INPUT,
                        "%s is no protocol: it must include <pgasim/protocol.h>, and define `const "

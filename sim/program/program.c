@@ -226,8 +226,7 @@ static bool recall_object(const struct program_request *request, struct text *ob
 /* A source that has gone since the build still has its name and its line numbers. */
 static void add_sources(struct native *native, struct job *job)
 {
-    for (size_t i = 0; i < native->image.lines.files.count; i++) {
-        const struct line_file *file = &native->image.lines.files.items[i];
+    FOR_EACH (const struct line_file, file, native->image.lines.files) {
         struct text content = {0};
         if (path_is_file(file->path))
             file_read(file->path, MAX_SOURCE_BYTES, &content, &(struct problem){0});

@@ -73,8 +73,7 @@ bool load_expectations(struct loader *loader)
 {
     struct scenario *scenario = loader->scenario;
     const struct section *section = loader->layers[loader->layer_count - 1];
-    for (size_t i = 0; i < section->expects.count; i++) {
-        const struct expect_line *line = &section->expects.items[i];
+    FOR_EACH (const struct expect_line, line, section->expects) {
         struct expectation expectation = line->expectation;
         if (!loader_evaluate(loader, loader->rules, &line->value, &expectation.value) ||
             (expectation.kind == EXPECT_MEMORY && !resolve_word(loader, line, &expectation)))
@@ -138,11 +137,9 @@ bool scenario_read_word(const struct scenario *scenario, const struct simulator 
 static size_t count_alike(const struct outcome *outcome, const struct observation *wanted)
 {
     size_t count = 0;
-    for (size_t i = 0; i < outcome->observations.count; i++) {
-        const struct observation *other = &outcome->observations.items[i];
+    FOR_EACH (const struct observation, other, outcome->observations)
         count += other->pe == wanted->pe && other->value == wanted->value &&
                  strcmp(other->name, wanted->name) == 0;
-    }
     return count;
 }
 

@@ -66,8 +66,7 @@ static bool add_settings(struct loader *loader, const struct script *script, str
                             "nothing else",
                             script->path);
     const struct section *top = script->sections.items[0];
-    for (size_t i = 0; i < top->settings.count; i++) {
-        const struct setting_line *line = &top->settings.items[i];
+    FOR_EACH (const struct setting_line, line, top->settings) {
         if (!line->assignment.setting->of_machine)
             return script_error(script, line->span, loader->problem,
                                 "a machine cannot set %s; give it in the scenario, or with --set",

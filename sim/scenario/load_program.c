@@ -104,15 +104,13 @@ bool load_objects(struct loader *loader)
 {
     struct script *script = loader->script;
     uint64_t static_bytes[MAX_SEGMENTS] = {0};
-    for (size_t i = 0; i < script->objects.count; i++) {
-        struct object *object = &script->objects.items[i];
+    FOR_EACH (struct object, object, script->objects)
         if (!measure(loader, object) ||
             (object->storage == STORAGE_STATIC && !place_static(loader, object, static_bytes)) ||
             (object->storage == STORAGE_PRIVATE &&
              !place_after(loader, object, &script->private_bytes,
                           loader->settings->max_memory_bytes, "the limit max-memory")))
             return false;
-    }
     return true;
 }
 

@@ -89,8 +89,7 @@ static bool load_added_settings(struct loader *loader)
     settings->added = plugin_settings(settings->config.protocol);
     for (const struct setting *setting = settings->added; setting && setting->name; setting++)
         settings_assign(settings, &(struct assignment){setting, NONE, .number = setting->initial});
-    for (size_t i = 0; i < loader->givens.count; i++) {
-        const struct given *given = &loader->givens.items[i];
+    FOR_EACH (const struct given, given, loader->givens) {
         const char *name = given->assignment.setting->name;
         if (!setting_find_in(settings_table, name, strlen(name)) && !assign_added(loader, given))
             return false;
@@ -162,8 +161,7 @@ static bool check_segment_count(struct loader *loader, const struct memory_plan 
 static bool settle_plans(struct loader *loader)
 {
     struct settings *settings = loader->settings;
-    for (size_t i = 0; i < loader->givens.count; i++) {
-        const struct given *given = &loader->givens.items[i];
+    FOR_EACH (const struct given, given, loader->givens) {
         if (given->assignment.pe >= settings->config.pes)
             return loader_blame(loader, given, "%s is given for PE %d, but the last PE is %d",
                                 given->assignment.setting->name, given->assignment.pe,

@@ -62,14 +62,12 @@ void parse_setting(struct parser *parser, struct section *section, struct span k
     if (!assignment_parse_key(&assignment, parser_compact(parser, key), &parser->why))
         parser_fail_why(parser, key);
     check_room(parser, section->settings.count, key, "settings");
-    for (size_t i = 0; i < section->settings.count; i++) {
-        const struct setting_line *earlier = &section->settings.items[i];
+    FOR_EACH (const struct setting_line, earlier, section->settings)
         if (earlier->assignment.setting == assignment.setting &&
             earlier->assignment.pe == assignment.pe)
             parser_fail(parser, key,
                         "'%.*s' is set twice: it was already given on line %d; remove one",
                         SPELLED(parser, key), earlier->span.line);
-    }
     if (in_heading)
         parser_need(parser, "=");
     else if (!parser_take(parser, "="))

@@ -2,7 +2,6 @@
 #include "sim/scenario/parser.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #define DIGITS "0123456789"

@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 /* A folder that is being read, within those above it. A link may lead back to one of them. */

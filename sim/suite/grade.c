@@ -60,11 +60,9 @@ void grade_add_case(struct grade *grade, const struct test_case *test, uint64_t 
         figures->score += weight;
         return;
     }
-    for (size_t i = 0; i < verdict->items.count; i++) {
-        const struct verdict_item *item = &verdict->items.items[i];
+    FOR_EACH (const struct verdict_item, item, verdict->items)
         *(item->standing == STANDING_HELD ? &figures->score : &figures->undecided) +=
             grade_points_of(test, item);
-    }
 }
 
 void grade_cut_short(struct grade *grade, enum isolated_end end, const struct isolation *limits,

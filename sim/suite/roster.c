@@ -150,14 +150,12 @@ static void choose_sources(struct submission *submission, const struct owner *ow
     for (size_t i = 0; i < key->submitted.count; i++)
         take_named(submission, owner, key->submitted.items[i]);
     size_t named_count = submission->sources.count;
-    for (size_t i = 0; i < owner->files.count; i++) {
-        const struct handed_in_file *file = &owner->files.items[i];
+    FOR_EACH (const struct handed_in_file, file, owner->files)
         if (is_c(file->name) && !is_known_to(key, file))
             *ARRAY_PUSH(submission->sources) = alloc_string(file->path);
         else if (path_has_ending(file->name, ".h"))
             *ARRAY_PUSH(submission->headers) =
                 (struct handed_in_file){alloc_string(file->path), alloc_string(file->name)};
-    }
     bool has_all = named_count > 0 && named_count == key->submitted.count;
     submission->asked_count = has_all ? named_count : submission->sources.count;
 }
@@ -183,8 +181,7 @@ static void add_owner(struct roster *roster, const struct owner *owner,
 {
     size_t before = roster->submissions.count;
     bool has_c = false;
-    for (size_t i = 0; i < owner->files.count; i++) {
-        const struct handed_in_file *file = &owner->files.items[i];
+    FOR_EACH (const struct handed_in_file, file, owner->files) {
         has_c |= is_c(file->name) && !key->has_blocks;
         if (path_has_ending(file->name, ".scn") && !key->names_submitted)
             add_submission(roster, file->path, owner);
@@ -287,8 +284,7 @@ bool roster_add(struct roster *roster, const char *path, const struct grading_ke
 
 void roster_free(struct roster *roster)
 {
-    for (size_t i = 0; i < roster->submissions.count; i++) {
-        struct submission *submission = &roster->submissions.items[i];
+    FOR_EACH (struct submission, submission, roster->submissions) {
         ARRAY_FREE_WITH(submission->sources, free);
         for (size_t j = 0; j < submission->headers.count; j++) {
             free(submission->headers.items[j].path);

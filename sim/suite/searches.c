@@ -68,11 +68,9 @@ static bool still_holds(const struct verdict_item *item)
 static void arm_endings(struct inquiry *inquiry, bool is_wanted)
 {
     const struct verdict *verdict = inquiry->verdict;
-    for (size_t i = 0; i < verdict->items.count; i++) {
-        const struct verdict_item *item = &verdict->items.items[i];
+    FOR_EACH (const struct verdict_item, item, verdict->items)
         if (expectation_is_about_ending(item->expectation))
             ending_arm(inquiry->scenario, item->expectation, is_wanted && still_holds(item));
-    }
 }
 
 /* The search's last run was that of its token. Returns whether that broke any. */
@@ -112,13 +110,11 @@ static void leave_endings_undecided(struct inquiry *inquiry, const char *reason)
 static bool weigh_findings(struct inquiry *inquiry)
 {
     bool broke_endings = false;
-    for (size_t i = 0; i < inquiry->result.findings.count; i++) {
-        const struct finding *finding = &inquiry->result.findings.items[i];
+    FOR_EACH (const struct finding, finding, inquiry->result.findings)
         if (finding->kind == FINDING_EXPECTATION)
             broke_endings = inquiry->result.replay && fail_endings(inquiry);
         else if (!job_allows_finding(&inquiry->scenario->job, finding))
             describe_finding(inquiry, finding);
-    }
     return broke_endings && inquiry->why_not.length == 0;
 }
 
@@ -150,12 +146,10 @@ static void check_clean(struct inquiry *inquiry)
 static bool has_found(const struct inquiry *inquiry)
 {
     const struct expectation *expectation = inquiry->expectation;
-    for (size_t i = 0; i < inquiry->result.findings.count; i++) {
-        const struct finding *finding = &inquiry->result.findings.items[i];
+    FOR_EACH (const struct finding, finding, inquiry->result.findings)
         if (expectation_names(expectation, finding) &&
             (!expectation->text || strstr(finding->message, expectation->text)))
             return true;
-    }
     return false;
 }
 

@@ -325,8 +325,7 @@ void sweep_draw(const struct sweep *sweep, const char *title, struct text *dot)
 
 void sweep_free(struct sweep *sweep)
 {
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        struct axis *axis = &sweep->axes.items[i];
+    FOR_EACH (struct axis, axis, sweep->axes) {
         ARRAY_FREE_WITH(axis->labels, free);
         free(axis->numbers.items);
         free(axis->key);

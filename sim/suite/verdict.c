@@ -69,12 +69,10 @@ bool expectation_names(const struct expectation *expectation, const struct findi
 bool finding_is_unexpected(const struct scenario *scenario, const struct finding *finding,
                            bool with_searches)
 {
-    for (size_t i = 0; i < scenario->expectations.count; i++) {
-        const struct expectation *expectation = &scenario->expectations.items[i];
+    FOR_EACH (const struct expectation, expectation, scenario->expectations)
         if (expectation_names(expectation, finding) &&
             (with_searches || !expectation_needs_search(expectation)))
             return false;
-    }
     return !job_allows_finding(&scenario->job, finding);
 }
 
@@ -105,8 +103,7 @@ static void check_finding(const struct run_result *result, const struct expectat
                           struct text *why_not)
 {
     const struct finding *near_miss = NULL;
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const struct finding *finding = &result->findings.items[i];
+    FOR_EACH (const struct finding, finding, result->findings) {
         if (!expectation_names(expectation, finding))
             continue;
         if (!expectation->text || strstr(finding->message, expectation->text))

@@ -7,7 +7,7 @@
 #include "traces/query.h"
 #include "traces/support/file.h"
 #include "viz/perfetto.h"
-#include "viz/player/player.h"
+#include "viz/view.h"
 
 #include <inttypes.h>
 #include <string.h>

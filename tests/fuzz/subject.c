@@ -3,7 +3,6 @@
 #include "model/arithmetic.h"
 #include "sim/cli/interrupt.h"
 #include "viz/narration/explain.h"
-#include "viz/states.h"
 #include "viz/timeline/timeline.h"
 
 #include <signal.h>

@@ -24,8 +24,7 @@ static int count_nodes(const struct real_job *job)
 static void write_summary(const struct real_job *job, struct trace_writer *writer, size_t findings)
 {
     bool gathered = false, passed_start_up = false, all_ended = true;
-    for (size_t pe = 0; pe < job->processes.count; pe++) {
-        const struct real_process *process = &job->processes.items[pe];
+    FOR_EACH (const struct real_process, process, job->processes) {
         gathered |= process->packed_line > 0;
         passed_start_up |= process->shut_down || process->deeds.count > 0;
         all_ended &= process->shut_down;

@@ -49,8 +49,7 @@ static bool bears_out(struct numberer *numberer, const struct real_process *one,
             return false;
     }
     bool heard = false;
-    for (size_t i = 0; i < one->deeds.count; i++) {
-        const struct deed *deed = &one->deeds.items[i];
+    FOR_EACH (const struct deed, deed, one->deeds) {
         if (deed->peer != other->pe)
             continue;
         heard |= deed->kind != DEED_ASK;

@@ -60,8 +60,7 @@ static bool is_same_message(const struct deed *sending, const struct deed *recei
 static void pair_ends(const message_ends *ends)
 {
     const struct message_end *sending = ends->items;
-    for (size_t i = 0; i < ends->count; i++) {
-        const struct message_end *end = &ends->items[i];
+    FOR_EACH (const struct message_end, end, *ends) {
         if (compare_streams(sending, end) != 0)
             sending = end;
         if (!end->is_receipt || sending->is_receipt || !is_same_message(sending->deed, end->deed))

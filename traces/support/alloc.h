@@ -39,6 +39,10 @@ __attribute__((returns_nonnull)) void *alloc_checked(void *block);
              ((array).count - 1 - (index)) * sizeof *(array).items), \
      (array).items[index] = (item))
 
+/* A loop in which `item` points to each in turn. The array must not grow meanwhile. */
+#define FOR_EACH(type, item, array) \
+    for (type *item = (array).items; item && item < (array).items + (array).count; item++)
+
 /* Ends an array of pointers, each of which goes to a function such as free. */
 #define ARRAY_FREE_WITH(array, release)                     \
     do {                                                    \

@@ -26,6 +26,11 @@ __attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const
         statement;                      \
         va_end(arguments);              \
     } while (0)
+/* The same for a call whose int is that function's result. */
+#define RETURN_WITH_ARGUMENTS(last, call)          \
+    int result_of_call;                            \
+    WITH_ARGUMENTS(last, result_of_call = (call)); \
+    return result_of_call
 
 /*
  * Adds a user's text as valid UTF-8 that cannot steer a terminal or break a picture: control

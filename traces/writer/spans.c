@@ -1,7 +1,5 @@
 #include "traces/writer/spans.h"
 
-#include "model/arithmetic.h"
-
 #include <stdlib.h>
 
 enum {

@@ -1,7 +1,6 @@
 #include "viz/memory/map.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -150,8 +149,7 @@ struct memory_map memory_map_read(struct trace *trace, const struct view_options
 
 void memory_map_free(struct memory_map *map)
 {
-    for (size_t i = 0; i < map->spaces.count; i++) {
-        struct address_space *space = &map->spaces.items[i];
+    FOR_EACH (struct address_space, space, map->spaces) {
         for (size_t k = 0; k < space->rows.count; k++)
             text_free(&space->rows.items[k].words);
         free(space->rows.items);

@@ -3,7 +3,6 @@
 #include "viz/memory/map.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum {
     SPACE_WIDTH = 360,
@@ -60,8 +59,7 @@ static struct area draw_space(struct canvas *canvas, const struct address_space 
                                         {17, WHITE, .bold = true},
                                         {corner.x + SPACE_WIDTH / 2.0, corner.y + 4},
                                         .alignment = ALIGN_CENTRE});
-    for (size_t i = 0; i < space->rows.count; i++) {
-        const struct map_row *row = &space->rows.items[i];
+    FOR_EACH (const struct map_row, row, space->rows) {
         bool starts_block = row->kind == MAP_SEGMENT || row->kind == MAP_PRIVATE;
         box.top = box.bottom + (starts_block ? SEGMENT_GAP : 0);
         box.bottom = box.top + ROW_HEIGHT;
@@ -154,11 +152,9 @@ void memory_write(struct trace *trace, const struct view_options *options, struc
     struct memory_map map = memory_map_read(trace, options);
     const struct translation *translation = &map.translation;
     text_format(text, "%s\n%s\n", map.title, text_string(&map.subtitle));
-    for (size_t i = 0; i < map.spaces.count; i++) {
-        const struct address_space *space = &map.spaces.items[i];
+    FOR_EACH (const struct address_space, space, map.spaces) {
         text_format(text, "\nPE %d\n", space->pe);
-        for (size_t k = 0; k < space->rows.count; k++) {
-            const struct map_row *row = &space->rows.items[k];
+        FOR_EACH (const struct map_row, row, space->rows) {
             bool is_inside = row->kind != MAP_SEGMENT && row->kind != MAP_PRIVATE;
             text_format(text, "  %16s  %s%s\n", row->address.text, is_inside ? "  " : "",
                         text_string(&row->words));

@@ -1,6 +1,5 @@
 #include "viz/narration/chronicle.h"
 
-#include "model/arithmetic.h"
 #include "traces/support/text.h"
 
 #include <inttypes.h>
@@ -80,18 +79,7 @@ static void note_last_row(const struct chronicle_loader *loader, size_t count, i
         }                                                                                         \
     }
 
-DEFINE_LOADER(calls, call_row, CALL_COLUMNS)
-DEFINE_LOADER(messages, message_row, MESSAGE_COLUMNS)
-DEFINE_LOADER(waits, wait_row, WAIT_COLUMNS)
-DEFINE_LOADER(keys, key_row, KEY_COLUMNS)
-DEFINE_LOADER(detours, transition_row, TRANSITION_COLUMNS)
-DEFINE_LOADER(stores, store_row, STORE_COLUMNS)
-DEFINE_LOADER(marks, mark_row, MARK_COLUMNS)
-DEFINE_LOADER(faults, fault_row, FAULT_COLUMNS)
-DEFINE_LOADER(notes, remark_row, REMARK_COLUMNS)
-DEFINE_LOADER(output, remark_row, REMARK_COLUMNS)
-DEFINE_LOADER(observations, observation_row, OBSERVATION_COLUMNS)
-DEFINE_LOADER(findings, finding_row, FINDING_COLUMNS)
+CHRONICLE_ARRAYS(DEFINE_LOADER)
 
 /* Every row starts with its id. */
 #define FIND_ROW(array, id) ARRAY_FIND(array, &(id), compare_first_numbers)
@@ -171,11 +159,9 @@ static void load_earlier_calls(struct chronicle_loader *loader)
     struct chronicle *chronicle = loader->chronicle;
     struct text condition = {0};
     text_add(&condition, "id IN (0");
-    for (size_t i = 0; i < chronicle->messages.count; i++) {
-        const struct message_row *message = &chronicle->messages.items[i];
+    FOR_EACH (const struct message_row, message, chronicle->messages)
         if (message->seq <= chronicle->last_seq && !chronicle_call(chronicle, message->op))
             text_format(&condition, ",%" PRId64, message->op);
-    }
     text_add(&condition, ")");
     load_calls(loader, "ops", condition.bytes);
     text_free(&condition);
@@ -200,8 +186,7 @@ static void link_rows(struct chronicle *chronicle)
             call->waits = wait;
         }
     }
-    for (size_t i = 0; i < chronicle->faults.count; i++) {
-        const struct fault_row *fault = &chronicle->faults.items[i];
+    FOR_EACH (const struct fault_row, fault, chronicle->faults) {
         struct message_row *message = FIND_ROW(chronicle->messages, fault->message);
         if (message)
             message->fault = fault;
@@ -240,16 +225,6 @@ void chronicle_load(struct chronicle *chronicle, const struct chronicle_scope *s
 
 void chronicle_free(struct chronicle *chronicle)
 {
-    free(chronicle->calls.items);
-    free(chronicle->messages.items);
-    free(chronicle->waits.items);
-    free(chronicle->keys.items);
-    free(chronicle->detours.items);
-    free(chronicle->stores.items);
-    free(chronicle->marks.items);
-    free(chronicle->faults.items);
-    free(chronicle->notes.items);
-    free(chronicle->output.items);
-    free(chronicle->observations.items);
-    free(chronicle->findings.items);
+#define FREE_ARRAY(array, type, COLUMNS) free(chronicle->array.items);
+    CHRONICLE_ARRAYS(FREE_ARRAY)
 }

@@ -88,6 +88,22 @@ struct finding_row {
     FIELDS(FINDING_COLUMNS)
 };
 
+/* What a chronicle holds. Detours are the protocol's steps off its usual path. */
+#define CHRONICLE_ARRAYS(X)                               \
+    X(calls, call_row, CALL_COLUMNS)                      \
+    X(messages, message_row, MESSAGE_COLUMNS)             \
+    X(waits, wait_row, WAIT_COLUMNS)                      \
+    X(keys, key_row, KEY_COLUMNS)                         \
+    X(detours, transition_row, TRANSITION_COLUMNS)        \
+    X(stores, store_row, STORE_COLUMNS)                   \
+    X(marks, mark_row, MARK_COLUMNS)                      \
+    X(faults, fault_row, FAULT_COLUMNS)                   \
+    X(notes, remark_row, REMARK_COLUMNS)                  \
+    X(output, remark_row, REMARK_COLUMNS)                 \
+    X(observations, observation_row, OBSERVATION_COLUMNS) \
+    X(findings, finding_row, FINDING_COLUMNS)
+#define ARRAY_FIELD(array, type, COLUMNS) ARRAY(struct type) array;
+
 struct chronicle_scope {
     struct selection selection;
     int64_t op;      /* if not 0: only this call, and what bears on it */
@@ -99,17 +115,7 @@ struct chronicle {
     int64_t end_ns;   /* of the whole run */
     int64_t last_seq; /* what came later did not fit, but for findings; INT64_MAX if all did */
 
-    ARRAY(struct call_row) calls;
-    ARRAY(struct message_row) messages;
-    ARRAY(struct wait_row) waits;
-    ARRAY(struct key_row) keys;
-    ARRAY(struct transition_row) detours; /* the protocol's steps off its usual path */
-    ARRAY(struct store_row) stores;
-    ARRAY(struct mark_row) marks;
-    ARRAY(struct fault_row) faults;
-    ARRAY(struct remark_row) notes, output;
-    ARRAY(struct observation_row) observations;
-    ARRAY(struct finding_row) findings;
+    CHRONICLE_ARRAYS(ARRAY_FIELD)
 };
 
 void chronicle_load(struct chronicle *chronicle, const struct chronicle_scope *scope);

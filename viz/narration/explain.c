@@ -123,13 +123,11 @@ static bool is_example(struct sample *sample, const struct call_row *call,
                              call ? "" : step->noun,
                              call ? call->kind : CALL_KIND_COUNT,
                              call ? call->key : LOOKUP_OUTCOME_COUNT};
-    for (size_t i = 0; i < sample->examples.count; i++) {
-        const struct example *known = &sample->examples.items[i];
+    FOR_EACH (const struct example, known, sample->examples)
         if (known->line == wanted.line && known->file == wanted.file &&
             known->kind == wanted.kind && known->look_up == wanted.look_up &&
             strcmp(known->noun, wanted.noun) == 0)
             return call && known->op == call->id;
-    }
     *ARRAY_PUSH(sample->examples) = wanted;
     return true;
 }

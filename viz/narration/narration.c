@@ -6,58 +6,57 @@
 
 const char *const step_topic_names[TOPIC_COUNT] = {STEP_TOPICS(AS_NAME)};
 
-enum moment_kind {
-    CALL_BEGINS,
-    CALL_ENDS,
-    WAIT_BEGINS,
-    MESSAGE_IS_SENT,
-    MESSAGE_ARRIVES,
-    MESSAGE_IS_HANDLED,
-    KEY_CHANGES,
-    PROTOCOL_DETOURS,
-    STORE_LANDS,
-    MARK_IS_MADE,
-    FAULT_STRIKES,
-    NOTE_IS_SHOWN,
-    LINE_IS_PRINTED,
-    VALUE_IS_OBSERVED,
-    FINDING_IS_MADE
-};
+/*
+ * X(kind, noun, topic, what tells it, the chronicle's rows that have such a moment,
+ *   and from such a row: seq, time, PE, peer, op, line, file)
+ */
+/* clang-format off */
+#define MOMENT_KINDS(X)                                                                 \
+    X(CALL_BEGINS,        "op",          TOPIC_CALL,    tell_call_begin,  calls,        \
+      row->seq, row->start_ns, row->pe, row->peer, row->id, -1, -1)                     \
+    X(CALL_ENDS,          "op",          TOPIC_CALL,    tell_call_end,    calls,        \
+      row->end_seq, row->end_ns, row->pe, row->peer, row->id, -1, -1)                   \
+    X(WAIT_BEGINS,        "wait",        TOPIC_WAIT,    tell_wait,        waits,        \
+      row->seq, row->start_ns, row->pe, row->peer, row->op, row->line, row->file)       \
+    X(MESSAGE_IS_SENT,    "message",     TOPIC_MESSAGE, tell_sent,        messages,     \
+      row->seq, row->sent_ns, row->src, row->dst, row->op, -1, -1)                      \
+    X(MESSAGE_ARRIVES,    "message",     TOPIC_MESSAGE, tell_delivered,   messages,     \
+      row->delivered_seq, row->delivered_ns, row->dst, row->src, row->op, -1, -1)       \
+    X(MESSAGE_IS_HANDLED, "message",     TOPIC_MESSAGE, tell_handled,     messages,     \
+      row->handled_seq, row->handled_ns, row->dst, row->src, row->op, -1, -1)           \
+    X(KEY_CHANGES,        "key",         TOPIC_KEY,     tell_key,         keys,         \
+      row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)                      \
+    X(PROTOCOL_DETOURS,   "transition",  TOPIC_KEY,     tell_detour,      detours,      \
+      row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)                      \
+    X(STORE_LANDS,        "store",       TOPIC_MEMORY,  tell_store,       stores,       \
+      row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)               \
+    X(MARK_IS_MADE,       "mark",        TOPIC_MESSAGE, tell_mark,        marks,        \
+      row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)                      \
+    X(FAULT_STRIKES,      "fault",       TOPIC_FAULT,   tell_fault,       faults,       \
+      row->seq, row->time_ns, row->pe, -1, -1, row->line, 0)                            \
+    X(NOTE_IS_SHOWN,      "note",        TOPIC_NOTE,    tell_note,        notes,        \
+      row->seq, row->time_ns, row->pe, -1, -1, row->line, row->file)                    \
+    X(LINE_IS_PRINTED,    "output",      TOPIC_OUTPUT,  tell_output,      output,       \
+      row->seq, row->time_ns, row->pe, -1, -1, row->line, row->file)                    \
+    X(VALUE_IS_OBSERVED,  "observation", TOPIC_OUTPUT,  tell_observation, observations, \
+      row->seq, row->time_ns, row->pe, -1, -1, -1, -1)                                  \
+    X(FINDING_IS_MADE,    "finding",     TOPIC_FINDING, tell_finding,     findings,     \
+      row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)
+/* clang-format on */
 
-static const struct {
-    const char *noun;
-    enum step_topic topic;
-} moment_kinds[] = {
-    [CALL_BEGINS] = {"op", TOPIC_CALL},
-    [CALL_ENDS] = {"op", TOPIC_CALL},
-    [WAIT_BEGINS] = {"wait", TOPIC_WAIT},
-    [MESSAGE_IS_SENT] = {"message", TOPIC_MESSAGE},
-    [MESSAGE_ARRIVES] = {"message", TOPIC_MESSAGE},
-    [MESSAGE_IS_HANDLED] = {"message", TOPIC_MESSAGE},
-    [KEY_CHANGES] = {"key", TOPIC_KEY},
-    [PROTOCOL_DETOURS] = {"transition", TOPIC_KEY},
-    [STORE_LANDS] = {"store", TOPIC_MEMORY},
-    [MARK_IS_MADE] = {"mark", TOPIC_MESSAGE},
-    [FAULT_STRIKES] = {"fault", TOPIC_FAULT},
-    [NOTE_IS_SHOWN] = {"note", TOPIC_NOTE},
-    [LINE_IS_PRINTED] = {"output", TOPIC_OUTPUT},
-    [VALUE_IS_OBSERVED] = {"observation", TOPIC_OUTPUT},
-    [FINDING_IS_MADE] = {"finding", TOPIC_FINDING},
+#define AS_MOMENT_KIND(kind, ...) kind,
+enum moment_kind {
+    MOMENT_KINDS(AS_MOMENT_KIND)
 };
 
 struct told_moment {
     enum moment_kind kind;
+    const char *noun;
+    enum step_topic topic;
     const void *row;
     int64_t id, seq, time_ns, pe, peer, op, line, file;
 };
 typedef ARRAY(struct told_moment) moments;
-
-/* Adds a moment for each row of an array. The last arguments are its fields from `seq` on. */
-#define ADD_MOMENTS(kind, array, ...)                                                \
-    for (size_t i = 0; i < chronicle->array.count; i++) {                            \
-        const __typeof__(*chronicle->array.items) *row = &chronicle->array.items[i]; \
-        *ARRAY_PUSH(list) = (struct told_moment){kind, row, row->id, __VA_ARGS__};   \
-    }
 
 static int compare_moments(const void *one, const void *other)
 {
@@ -70,69 +69,36 @@ static int compare_moments(const void *one, const void *other)
 static moments list_moments(const struct chronicle *chronicle)
 {
     moments list = {0};
-    /* clang-format off */
-    ADD_MOMENTS(CALL_BEGINS, calls, row->seq, row->start_ns, row->pe, row->peer, row->id, -1, -1)
-    ADD_MOMENTS(CALL_ENDS, calls, row->end_seq, row->end_ns, row->pe, row->peer, row->id, -1, -1)
-    ADD_MOMENTS(WAIT_BEGINS, waits,
-                row->seq, row->start_ns, row->pe, row->peer, row->op, row->line, row->file)
-    ADD_MOMENTS(MESSAGE_IS_SENT, messages,
-                row->seq, row->sent_ns, row->src, row->dst, row->op, -1, -1)
-    ADD_MOMENTS(MESSAGE_ARRIVES, messages,
-                row->delivered_seq, row->delivered_ns, row->dst, row->src, row->op, -1, -1)
-    ADD_MOMENTS(MESSAGE_IS_HANDLED, messages,
-                row->handled_seq, row->handled_ns, row->dst, row->src, row->op, -1, -1)
-    ADD_MOMENTS(KEY_CHANGES, keys, row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
-    ADD_MOMENTS(PROTOCOL_DETOURS, detours,
-                row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
-    ADD_MOMENTS(STORE_LANDS, stores,
-                row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)
-    ADD_MOMENTS(MARK_IS_MADE, marks, row->seq, row->time_ns, row->pe, row->peer, row->op, -1, -1)
-    ADD_MOMENTS(FAULT_STRIKES, faults, row->seq, row->time_ns, row->pe, -1, -1, row->line, 0)
-    ADD_MOMENTS(NOTE_IS_SHOWN, notes, row->seq, row->time_ns, row->pe, -1, -1, row->line, row->file)
-    ADD_MOMENTS(LINE_IS_PRINTED, output,
-                row->seq, row->time_ns, row->pe, -1, -1, row->line, row->file)
-    ADD_MOMENTS(VALUE_IS_OBSERVED, observations, row->seq, row->time_ns, row->pe, -1, -1, -1, -1)
-    ADD_MOMENTS(FINDING_IS_MADE, findings,
-                row->seq, row->time_ns, row->pe, -1, row->op, row->line, row->file)
-    /* clang-format on */
+#define ADD_MOMENTS(kind, noun, topic, tell, array, ...)                        \
+    FOR_EACH (const __typeof__(*chronicle->array.items), row, chronicle->array) \
+        *ARRAY_PUSH(list) = (struct told_moment){kind, noun, topic, row, row->id, __VA_ARGS__};
+    MOMENT_KINDS(ADD_MOMENTS)
     ARRAY_SORT(list, compare_moments);
     return list;
 }
 
-static void tell_remark(struct teller *teller, const struct told_moment *moment)
+static void tell_note(struct teller *teller, const struct remark_row *note)
 {
-    if (moment->kind == VALUE_IS_OBSERVED) {
-        const struct observation_row *seen = moment->row;
-        say(teller, "PE %" PRId64 " observes %s = %" PRId64 ".", seen->pe, seen->name, seen->value);
-        return;
-    }
-    const struct remark_row *remark = moment->row;
-    if (moment->kind == LINE_IS_PRINTED) {
-        say_who(teller, remark->pe, remark->thread);
-        say(teller, " prints: ");
-    }
-    say(teller, "%s", remark->text);
+    say(teller, "%s", note->text);
+}
+
+static void tell_output(struct teller *teller, const struct remark_row *line)
+{
+    say_who(teller, line->pe, line->thread);
+    say(teller, " prints: %s", line->text);
+}
+
+static void tell_observation(struct teller *teller, const struct observation_row *seen)
+{
+    say(teller, "PE %" PRId64 " observes %s = %" PRId64 ".", seen->pe, seen->name, seen->value);
 }
 
 static void tell_moment(struct teller *teller, const struct told_moment *moment)
 {
-    /* clang-format off */
-    switch (moment->kind) {
-    case CALL_BEGINS:        tell_call_begin(teller, moment->row); break;
-    case CALL_ENDS:          tell_call_end(teller, moment->row); break;
-    case WAIT_BEGINS:        tell_wait(teller, moment->row); break;
-    case MESSAGE_IS_SENT:    tell_sent(teller, moment->row); break;
-    case MESSAGE_ARRIVES:    tell_delivered(teller, moment->row); break;
-    case MESSAGE_IS_HANDLED: tell_handled(teller, moment->row); break;
-    case KEY_CHANGES:        tell_key(teller, moment->row); break;
-    case PROTOCOL_DETOURS:   tell_detour(teller, moment->row); break;
-    case STORE_LANDS:        tell_store(teller, moment->row); break;
-    case MARK_IS_MADE:       tell_mark(teller, moment->row); break;
-    case FAULT_STRIKES:      tell_fault(teller, moment->row); break;
-    case FINDING_IS_MADE:    tell_finding(teller, moment->row); break;
-    default:                 tell_remark(teller, moment); break;
-    }
-    /* clang-format on */
+#define TELL_MOMENT(its_kind, noun, topic, tell, ...) \
+    if (moment->kind == (its_kind))                   \
+        tell(teller, moment->row);
+    MOMENT_KINDS(TELL_MOMENT)
 }
 
 static void follow_activity(struct teller *teller, const struct told_moment *moment)
@@ -165,13 +131,13 @@ static struct told_step step_of(const struct chronicle *chronicle, const struct 
 {
     struct told_step step = {.seq = moment->seq,
                              .time_ns = moment->time_ns,
-                             .topic = moment_kinds[moment->kind].topic,
+                             .topic = moment->topic,
                              .pe = moment->pe,
                              .peer = moment->peer,
                              .op = moment->op,
                              .line = moment->line,
                              .file = moment->file,
-                             .noun = moment_kinds[moment->kind].noun,
+                             .noun = moment->noun,
                              .id = moment->id};
     if (moment->kind == FAULT_STRIKES) {
         const struct fault_row *fault = moment->row;
@@ -223,8 +189,7 @@ static void tell_moments(struct narration *narration, struct teller *teller, ste
                          void *context)
 {
     moments list = list_moments(teller->chronicle);
-    for (size_t i = 0; i < list.count; i++) {
-        const struct told_moment *moment = &list.items[i];
+    FOR_EACH (const struct told_moment, moment, list) {
         if (moment->seq < 0)
             continue;
         follow_activity(teller, moment);

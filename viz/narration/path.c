@@ -3,7 +3,6 @@
 #include "traces/support/file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     MAX_LINES_TOLD = 10,
@@ -58,7 +57,7 @@ static void add_overview(struct text *out, const path_steps *path)
 {
     uint64_t total_ns = (uint64_t)path->items[path->count - 1].end_ns;
     uint64_t sending_ns = 0, compute_ns = 0, message_ns = 0, messages = 0;
-    for (const struct path_step *step = path->items; step < path->items + path->count; step++) {
+    FOR_EACH (const struct path_step, step, *path) {
         uint64_t ns = (uint64_t)(step->end_ns - step->start_ns);
         bool is_message = step->cause == PATH_MESSAGE;
         sending_ns += step->cause == PATH_SENDING ? ns : 0;

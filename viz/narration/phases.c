@@ -9,11 +9,9 @@ void tell_start_up(struct teller *teller)
 {
     struct trace *trace = teller->chronicle->trace;
     int64_t end_ns = 0;
-    for (size_t i = 0; i < teller->chronicle->calls.count; i++) {
-        const struct call_row *call = &teller->chronicle->calls.items[i];
+    FOR_EACH (const struct call_row, call, teller->chronicle->calls)
         if (call->kind == CALL_INIT && call->end_ns > end_ns)
             end_ns = call->end_ns;
-    }
     trace_set_window(trace, (struct window){0, end_ns});
     int64_t unpacked =
         TRACE_INTEGER(trace, "SELECT count(*) FROM window_keys WHERE event = 'unpack' AND op IN"
@@ -36,8 +34,7 @@ void tell_start_up(struct teller *teller)
 void tell_end(struct teller *teller)
 {
     bool finalized = false, open = false;
-    for (size_t i = 0; i < teller->chronicle->calls.count; i++) {
-        const struct call_row *call = &teller->chronicle->calls.items[i];
+    FOR_EACH (const struct call_row, call, teller->chronicle->calls) {
         finalized = finalized || call->kind == CALL_FINALIZE;
         open = open || call->end_ns < 0;
     }

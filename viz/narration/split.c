@@ -1,7 +1,5 @@
 #include "viz/narration/split.h"
 
-#include "model/arithmetic.h"
-
 #include <stdlib.h>
 
 const char *const time_part_names[PART_COUNT] = {

@@ -1,6 +1,4 @@
 /* Fills the slots of player.html with styles, scripts, and the run's tables and pictures. */
-#include "viz/player/player.h"
-
 #include "model/arithmetic.h"
 #include "traces/imported.h"
 #include "traces/support/embedded.h"
@@ -9,8 +7,8 @@
 #include "viz/names.h"
 #include "viz/player/overview.h"
 #include "viz/player/tables.h"
-#include "viz/states.h"
 #include "viz/timeline/parts.h"
+#include "viz/view.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

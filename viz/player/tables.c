@@ -115,8 +115,7 @@ static void add_steps(struct text *lines, const struct narration *narration)
 {
     text_add(lines, "[\"seq\",\"time_ns\",\"topic\",\"pe\",\"thread\",\"peer\",\"file\",\"line\","
                     "\"row\",\"text\"]\n");
-    for (size_t i = 0; i < narration->steps.count; i++) {
-        const struct told_step *step = &narration->steps.items[i];
+    FOR_EACH (const struct told_step, step, narration->steps) {
         if (step->seq == INT64_MAX)
             text_add(lines, "[" LAST_SEQ);
         else

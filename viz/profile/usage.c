@@ -5,7 +5,6 @@
 #include "viz/canvas/palette.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 const struct pursuit_look pursuit_looks[PURSUIT_COUNT] = {
@@ -103,8 +102,7 @@ static int64_t end_of_pe(struct trace *trace, int pe)
 static void read_threads(struct usage *usage, struct trace *trace)
 {
     stretch_list stretches = stretches_read(trace, true);
-    for (size_t i = 0; i < stretches.count; i++) {
-        const struct thread_stretch *stretch = &stretches.items[i];
+    FOR_EACH (const struct thread_stretch, stretch, stretches) {
         size_t row = usage_row_of(usage, stretch->pe);
         if (row == usage->row_count)
             continue;

@@ -4,7 +4,6 @@
 #include "viz/timeline/shapes.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum {
     HEADER_HEIGHT = 32,
@@ -142,8 +141,7 @@ static void draw_footer(struct canvas *canvas, const struct timeline_layout *lay
 
 static void list_anchors(const struct timeline_layout *layout, timeline_anchors *anchors)
 {
-    for (size_t i = 0; i < layout->timeline->moments.count; i++) {
-        const struct moment *moment = &layout->timeline->moments.items[i];
+    FOR_EACH (const struct moment, moment, layout->timeline->moments) {
         *ARRAY_PUSH(*anchors) = (struct timeline_anchor){
             moment->at.seq, layout_place(layout, moment->item)->y[moment->phase]};
     }

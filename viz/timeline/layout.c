@@ -1,7 +1,5 @@
 #include "viz/timeline/layout.h"
 
-#include "model/arithmetic.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,8 +116,7 @@ static void wrap_rows(struct timeline_layout *layout)
 {
     const struct timeline *timeline = layout->timeline;
     struct text lines = {0};
-    for (size_t i = 0; i < timeline->moments.count; i++) {
-        const struct moment *moment = &timeline->moments.items[i];
+    FOR_EACH (const struct moment, moment, timeline->moments) {
         const struct timeline_item *item = moment->item;
         bool has_row = needs_row(moment) && moment_pe(moment) != NOBODY;
         if (!has_row && !(item->kind == ITEM_WAIT && moment->phase == PHASE_START))
@@ -379,11 +376,9 @@ static void fill_instant(struct filling *filling, size_t first, size_t end)
 static double usual_time_ns(const struct timeline *timeline)
 {
     ARRAY(int64_t) times = {0};
-    for (size_t i = 0; i < timeline->items.count; i++) {
-        const struct timeline_item *item = &timeline->items.items[i];
+    FOR_EACH (const struct timeline_item, item, timeline->items)
         if (item->kind == ITEM_MESSAGE && item->at[PHASE_END].time_ns > item->at->time_ns)
             *ARRAY_PUSH(times) = item->at[PHASE_END].time_ns - item->at->time_ns;
-    }
     const struct moment *moments = timeline->moments.items;
     for (size_t i = times.count > 0 ? timeline->moments.count : 1; i < timeline->moments.count; i++)
         if (moments[i].at.time_ns > moments[i - 1].at.time_ns)
@@ -406,11 +401,9 @@ void layout_down(struct timeline_layout *layout, double top)
     double usual_gap = USUAL_GAP + fmin(16, 3 * ((double)layout->column_count - 2));
     double points_per_ns = usual_gap / usual_time_ns(timeline);
     layout->top = layout->bottom = top;
-    for (size_t i = 0; i < timeline->items.count; i++) {
-        const struct timeline_item *item = &timeline->items.items[i];
+    FOR_EACH (const struct timeline_item, item, timeline->items)
         if (item->fatal && timeline_is_earlier(timeline, *item->at))
             layout_column(layout, item->pe)->end_y = top;
-    }
     for (size_t first = 0, end = 0; first < timeline->moments.count; first = end) {
         int64_t time_ns = moments[first].at.time_ns;
         while (end < timeline->moments.count && moments[end].at.time_ns == time_ns)

@@ -209,13 +209,11 @@ static void drop_items_beyond_cut(const struct timeline_reading *reading)
 {
     struct timeline *timeline = reading->timeline;
     size_t kept = 0;
-    for (size_t i = 0; i < timeline->items.count; i++) {
-        struct timeline_item *item = &timeline->items.items[i];
+    FOR_EACH (struct timeline_item, item, timeline->items)
         if (item->at->seq < reading->cut.seq)
             timeline->items.items[kept++] = *item;
         else
             item_free(item);
-    }
     timeline->items.count = kept;
 }
 

@@ -282,11 +282,9 @@ static void draw_labels(const struct drawing *drawing)
 {
     const struct timeline_layout *layout = drawing->layout;
     const struct timeline *timeline = layout->timeline;
-    for (size_t i = 0; i < timeline->moments.count; i++) {
-        const struct moment *moment = &timeline->moments.items[i];
+    FOR_EACH (const struct moment, moment, timeline->moments)
         if (layout_place(layout, moment->item)->row[moment->phase])
             draw_row(drawing, moment);
-    }
     for (size_t i = 0; i < layout->captions.count; i++)
         draw_caption(drawing, &layout->captions.items[i]);
 
@@ -299,8 +297,7 @@ static void draw_labels(const struct drawing *drawing)
                  {LOOK_KEY_WAIT, 4},     {LOOK_REPLY_WAIT, 4}, {LOOK_PEER_WAIT, 2},
                  {LOOK_ACK, 4},          {LOOK_COLLECTIVE, 2}};
     for (size_t rank = 0; rank < COUNT_OF(order); rank++)
-        for (size_t i = 0; i < timeline->items.count; i++) {
-            const struct timeline_item *item = &timeline->items.items[i];
+        FOR_EACH (const struct timeline_item, item, timeline->items) {
             if (item->look != order[rank].look || layout->column_count > order[rank].max_columns)
                 continue;
             if (item->kind == ITEM_WAIT)

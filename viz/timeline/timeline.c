@@ -162,8 +162,7 @@ static void describe_end(struct timeline *timeline, const struct selection *sele
 
 static void find_others(struct timeline *timeline)
 {
-    for (size_t i = 0; i < timeline->items.count; i++) {
-        struct timeline_item *item = &timeline->items.items[i];
+    FOR_EACH (struct timeline_item, item, timeline->items) {
         bool is_hidden = timeline_column_of(timeline, item->pe) == timeline->pes.count;
         if (item->kind == ITEM_FINDING && is_hidden)
             item->pe = NOBODY;

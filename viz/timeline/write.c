@@ -133,8 +133,7 @@ static void write_events(struct sketch *sketch)
 
     struct text words = {0};
     int64_t written_ns = -1;
-    for (size_t i = 0; i < timeline->moments.count; i++) {
-        const struct moment *moment = &timeline->moments.items[i];
+    FOR_EACH (const struct moment, moment, timeline->moments) {
         track_state(sketch, moment->item, moment->phase == PHASE_START ? 1 : -1);
         text_clear(&words);
         add_words(&words, moment);

@@ -2,7 +2,6 @@
 #include "viz/canvas/graph.h"
 #include "viz/waits/graph.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -69,19 +68,16 @@ void waits_write(struct trace *trace, const struct view_options *options, struct
 {
     struct wait_graph graph = wait_graph_read(trace, options);
     text_format(text, "%s\n%s\n", graph.title, text_string(&graph.subtitle));
-    for (size_t i = 0; i < graph.nodes.count; i++) {
-        struct wait_node *node = &graph.nodes.items[i];
+    FOR_EACH (struct wait_node, node, graph.nodes) {
         if (node->pe == ANY_PE)
             continue;
         text_format(text, "\n%s\n", name_node(&graph, node->pe).text);
         for (char *rest = node->words.bytes; rest && *rest;)
             text_format(text, "  %s\n", strsep(&rest, "\n"));
-        for (size_t k = 0; k < graph.edges.count; k++) {
-            const struct wait_edge *edge = &graph.edges.items[k];
+        FOR_EACH (const struct wait_edge, edge, graph.edges)
             if (edge->from == node->pe)
                 text_format(text, "  -> %s: %s%s\n", name_node(&graph, edge->to).text,
                             text_string(&edge->words), edge->on_cycle ? " (on a cycle)" : "");
-        }
     }
     if (graph.cycle.length > 0)
         text_format(text, "\ncycle: %s\n", graph.cycle.bytes);

@@ -10,14 +10,12 @@ static void announce_variables(struct strand *strand)
 {
     const struct image *image = &strand->guest->native->image;
     int segment = memheap_first_static(&strand->thread->runtime->memheap);
-    for (size_t i = 0; i < image->variables.count; i++) {
-        const struct variable *variable = &image->variables.items[i];
+    FOR_EACH (const struct variable, variable, image->variables)
         host_emit(strand->thread->host,
                   &(struct event){EVENT_OBJECT,
                                   .object = {variable->name, segment,
                                              variable->span.offset - image->statics.offset,
                                              variable->span.size_bytes, variable->type, NULL}});
-    }
 }
 
 static void answer_environment(struct strand *strand)

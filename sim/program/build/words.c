@@ -7,7 +7,6 @@
 #include "model/arithmetic.h"
 #include "traces/support/file.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* Each list holds shell patterns. */

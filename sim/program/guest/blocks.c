@@ -26,8 +26,7 @@ static const struct declaration *pointer_declared_at(const struct strand *strand
     const struct declarations *all = &strand->guest->native->image.declarations;
     uint64_t code = (uintptr_t)pc - 1 - (uintptr_t)strand->guest->copy->base;
     const struct declaration *found = NULL;
-    for (const struct declaration *at = all->list.items; at < all->list.items + all->list.count;
-         at++) {
+    FOR_EACH (const struct declaration, at, all->list) {
         if (at->line != SITE_LINE(site) || !declaration_is_seen_at(at, code))
             continue;
         if (found || at->type->kind != TYPE_POINTER)
@@ -138,8 +137,7 @@ static void settle(const struct guest *guest, const struct unnamed_block *block)
     struct holders holders = {0};
     holders_find(&holders, guest, block->pointer);
     int best = 0;
-    for (const struct holder *at = holders.list.items; at < holders.list.items + holders.list.count;
-         at++) {
+    FOR_EACH (const struct holder, at, holders.list) {
         if (merit_of(at, &block->stale) <= best)
             continue;
         best = merit_of(at, &block->stale);

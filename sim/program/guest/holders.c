@@ -21,10 +21,8 @@ static void search_value(struct holder_search *search, const char *name,
 {
     if (!type_holds_pointers(type))
         return;
-    for (size_t i = 0; i < type->members.count; i++) {
-        const struct type_member *member = &type->members.items[i];
+    FOR_EACH (const struct type_member, member, type->members)
         search_value(search, member->name, member->type, bytes + member->offset, follows);
-    }
     for (uint64_t at = 0; type->kind == TYPE_ARRAY && at < type->size_bytes;
          at += type->element->size_bytes)
         search_value(search, name, type->element, bytes + at, follows);
@@ -49,11 +47,9 @@ void holders_find(struct holders *found, const struct guest *guest, const void *
 {
     struct holder_search search = {.guest = guest, .wanted = pointer, .found = found};
     const struct image *image = &guest->native->image;
-    for (size_t i = 0; i < image->declarations.list.count; i++) {
-        const struct declaration *global = &image->declarations.list.items[i];
+    FOR_EACH (const struct declaration, global, image->declarations.list)
         if (global->base == BASE_IMAGE && span_holds(image->writable, (uint64_t)global->offset))
             search_value(&search, global->name, global->type, guest->copy->base + global->offset,
                          true);
-    }
     stack_visit_locals(guest, search_local, &search);
 }

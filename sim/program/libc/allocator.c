@@ -315,9 +315,7 @@ static int pe_vasprintf(char **result, const char *format, va_list arguments)
 
 static int pe_asprintf(char **result, const char *format, ...)
 {
-    int length;
-    WITH_ARGUMENTS(format, length = pe_vasprintf(result, format, arguments));
-    return length;
+    RETURN_WITH_ARGUMENTS(format, pe_vasprintf(result, format, arguments));
 }
 
 const struct binding allocator_bindings[] = {

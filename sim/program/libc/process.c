@@ -4,7 +4,6 @@
 #include "sim/program/guest/binding.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void guest_begin(struct guest *guest, struct native *native, int pe)
 {

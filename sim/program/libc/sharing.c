@@ -3,12 +3,10 @@
  * A call that uses such state begins a step, and touches the state's name. A timed run needs none
  * of this.
  */
-#include "model/arithmetic.h"
 #include "sim/program/libc/libc.h"
 #include "traces/platform/isolate.h"
 #include "traces/support/file.h"
 
-#include <fnmatch.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>

@@ -23,27 +23,19 @@ static int pe_vfprintf(FILE *file, const char *format, va_list arguments)
 
 static int pe_printf(const char *format, ...)
 {
-    int length;
-    WITH_ARGUMENTS(format,
-                   length = print(CALLER_PC, own_streams()->output.file, format, arguments));
-    return length;
+    RETURN_WITH_ARGUMENTS(format, print(CALLER_PC, own_streams()->output.file, format, arguments));
 }
 
 static int pe_fprintf(FILE *file, const char *format, ...)
 {
-    int length;
-    WITH_ARGUMENTS(format, length = print(CALLER_PC, file, format, arguments));
-    return length;
+    RETURN_WITH_ARGUMENTS(format, print(CALLER_PC, file, format, arguments));
 }
 
 /* Objects that another compiler built with _FORTIFY_SOURCE call this instead. */
 static int pe_printf_checked(int level, const char *format, ...)
 {
     (void)level;
-    int length;
-    WITH_ARGUMENTS(format,
-                   length = print(CALLER_PC, own_streams()->output.file, format, arguments));
-    return length;
+    RETURN_WITH_ARGUMENTS(format, print(CALLER_PC, own_streams()->output.file, format, arguments));
 }
 
 static int pe_puts(const char *string)
@@ -90,16 +82,12 @@ static int pe_vscanf(const char *format, va_list arguments)
 
 static int pe_scanf(const char *format, ...)
 {
-    int count;
-    WITH_ARGUMENTS(format, count = scan(CALLER_PC, own_streams()->input, format, arguments));
-    return count;
+    RETURN_WITH_ARGUMENTS(format, scan(CALLER_PC, own_streams()->input, format, arguments));
 }
 
 static int pe_fscanf(FILE *file, const char *format, ...)
 {
-    int count;
-    WITH_ARGUMENTS(format, count = scan(CALLER_PC, file, format, arguments));
-    return count;
+    RETURN_WITH_ARGUMENTS(format, scan(CALLER_PC, file, format, arguments));
 }
 
 static int pe_sscanf(const char *string, const char *format, ...)

@@ -139,16 +139,12 @@ static int format_into(const void *pc, char *to, size_t capacity, const char *fo
 
 static int pe_sprintf(char *to, const char *format, ...)
 {
-    int length;
-    WITH_ARGUMENTS(format, length = format_into(CALLER_PC, to, SIZE_MAX, format, arguments));
-    return length;
+    RETURN_WITH_ARGUMENTS(format, format_into(CALLER_PC, to, SIZE_MAX, format, arguments));
 }
 
 static int pe_snprintf(char *to, size_t capacity, const char *format, ...)
 {
-    int length;
-    WITH_ARGUMENTS(format, length = format_into(CALLER_PC, to, capacity, format, arguments));
-    return length;
+    RETURN_WITH_ARGUMENTS(format, format_into(CALLER_PC, to, capacity, format, arguments));
 }
 
 const struct binding string_bindings[] = {

@@ -199,8 +199,7 @@ static bool compile(struct build *build, const struct command_word *only)
     if (only && line->request &&
         (size_t)(only - line->words.items) < line->request->handed_in_count)
         add(build, "-iquote%s/" SUBMISSION_HEADERS, build->folder);
-    for (const struct command_word *word = line->words.items;
-         word < line->words.items + line->words.count; word++) {
+    FOR_EACH (const struct command_word, word, line->words) {
         if (word->role == WORD_OPTION) {
             add(build, "%s", word->text);
         } else if (!only || word == only) {
@@ -279,11 +278,9 @@ static bool compile_and_link(struct build *build, struct text *object)
     bool is_graded = request && request->handed_in_count > 0;
     if (is_graded && !submission_prepare(request, build->folder, build->problem))
         return false;
-    for (size_t i = 0; i < build->line->words.count; i++) {
-        const struct command_word *word = &build->line->words.items[i];
+    FOR_EACH (const struct command_word, word, build->line->words)
         if (word->role == WORD_SOURCE && !compile(build, word))
             return false;
-    }
     if (is_graded && !submission_check_objects(request, build->folder, build->problem))
         return false;
     add_link_words(build, "program.so");
@@ -307,8 +304,7 @@ static bool pass_through(struct build *build)
 static void read_input(struct build *build)
 {
     char block[4096];
-    for (size_t i = 0; i < build->line->words.count; i++) {
-        const struct command_word *word = &build->line->words.items[i];
+    FOR_EACH (const struct command_word, word, build->line->words) {
         bool is_stdin = word->role != WORD_OPTION && strcmp(word->text, "-") == 0;
         for (size_t length; is_stdin && (length = fread(block, 1, sizeof block, stdin)) > 0;)
             text_add_bytes(&build->input, block, length);

@@ -2,7 +2,6 @@
 #include "sim/program/build/copy.h"
 
 #include "sim/program/build/bindings.h"
-#include "sim/program/libc/libc.h"
 #include "traces/platform/pages.h"
 #include "traces/support/file.h"
 
@@ -64,8 +63,7 @@ uint8_t *copy_load_alone(const struct image *image, struct problem *problem)
 
 static void bind_imports(const struct copy *copy, const struct image *image, struct guest *guest)
 {
-    for (size_t i = 0; i < image->imports.count; i++) {
-        const struct import *import = &image->imports.items[i];
+    FOR_EACH (const struct import, import, image->imports) {
         uintptr_t target;
         memcpy(&target, copy->base + import->offset, sizeof target);
         target = binding_resolve(import, guest, target);

@@ -68,8 +68,7 @@ static const struct data_type *read_dimensions(struct entry_reader *reader, Dwar
 static void read_members(struct entry_reader *reader, Dwarf_Die *entry, struct data_type *type)
 {
     Dwarf_Die member;
-    FOR_EACH_CHILD(member, entry)
-    {
+    FOR_EACH_CHILD (member, entry) {
         bool is_plain =
             dwarf_tag(&member) == DW_TAG_member && !dwarf_hasattr(&member, DW_AT_bit_size);
         const struct data_type *part = is_plain ? type_of(reader, &member) : NULL;
@@ -217,8 +216,7 @@ static bool has_aggregate_type(Dwarf_Die *owner)
 static void read_scope(struct entry_reader *reader, Dwarf_Die *scope, enum variable_base frame)
 {
     Dwarf_Die entry;
-    FOR_EACH_CHILD(entry, scope)
-    {
+    FOR_EACH_CHILD (entry, scope) {
         int tag = dwarf_tag(&entry);
         if (tag == DW_TAG_subprogram || tag == DW_TAG_formal_parameter)
             reader->declarations->passes_structs |= has_aggregate_type(&entry);

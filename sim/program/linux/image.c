@@ -180,8 +180,7 @@ static void read_debugging_information(struct image *image, int first_file)
 
 static void give_types(struct image *image)
 {
-    for (size_t i = 0; i < image->declarations.list.count; i++) {
-        const struct declaration *global = &image->declarations.list.items[i];
+    FOR_EACH (const struct declaration, global, image->declarations.list) {
         const struct variable *variable =
             global->base == BASE_IMAGE ? image_variable_at(image, (uint64_t)global->offset) : NULL;
         if (variable && variable->span.offset == (uint64_t)global->offset)

@@ -8,10 +8,8 @@
 
 #include <dlfcn.h>
 #include <elfutils/libdw.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #define MAX_HANDED_IN_BYTES ((size_t)16 << 20)

@@ -2,12 +2,10 @@
  * A function that pgasim does not replace runs unseen. Unless it is known to keep no state, a
  * verdict on a program that can call it has to say so.
  */
-#include "model/arithmetic.h"
 #include "sim/program/libc/libc.h"
 #include "traces/support/file.h"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
 
 /* Shell patterns. All of the mathematics library is stateless too. */
 /* clang-format off */
@@ -45,8 +43,7 @@ unsigned unseen_assumptions(const struct native *native)
         assumptions |= ASSUMPTION_BIT(ASSUMES_OPENMP);
     if (native->image.declarations.passes_structs && !native->image.is_from_clang)
         assumptions |= ASSUMPTION_BIT(ASSUMES_STRUCTS);
-    for (size_t i = 0; i < native->image.imports.count; i++) {
-        const struct import *import = &native->image.imports.items[i];
+    FOR_EACH (const struct import, import, native->image.imports) {
         if (!import->is_function || native->image.is_provided(import->name) ||
             string_matches_any(import->name, stateless))
             continue;

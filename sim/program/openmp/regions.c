@@ -1,8 +1,6 @@
 /* Parallel regions and barriers, and the rule that a team's threads meet the same constructs. */
 #include "sim/program/openmp/openmp.h"
 
-#include <stdio.h>
-
 /* ---- Constructs ---- */
 
 static _Noreturn void fail_mismatch(struct strand *strand, enum construct_kind kind,

@@ -2,7 +2,6 @@
  * Which calls of the program's own functions are under way. Each distinct chain of calls is made
  * once and kept, so that an access can remember its whole stack in one pointer.
  */
-#include "model/arithmetic.h"
 #include "sim/program/image/processor.h"
 #include "sim/program/watch/watch.h"
 

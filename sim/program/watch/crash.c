@@ -2,7 +2,6 @@
  * A crash of the program is a finding. Whatever notices it notes where it happened, and leaves the
  * program's code by strand_rescue.
  */
-#include "model/arithmetic.h"
 #include "sim/program/guest/binding.h"
 #include "sim/program/watch/watch.h"
 

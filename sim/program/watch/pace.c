@@ -3,7 +3,6 @@
  * is probably waiting, so it gives way for a while. That only picks one of the legal executions. In
  * a search it is a last resort, for waits that are no loops, and leaves the verdict bounded.
  */
-#include "model/arithmetic.h"
 #include "sim/program/watch/watch.h"
 
 enum {
