@@ -7,7 +7,6 @@
 #define TRACES_CRITICAL_H
 
 #include "traces/kinds.h"
-#include "traces/support/alloc.h"
 #include "traces/support/text.h"
 
 enum path_cause {

@@ -2,8 +2,6 @@
 #ifndef TRACES_FORMAT_H
 #define TRACES_FORMAT_H
 
-#include "traces/support/problem.h"
-
 #include <sqlite3.h>
 
 enum {

@@ -1,7 +1,6 @@
 #include "traces/reader.h"
 
 #include "traces/format.h"
-#include "traces/support/alloc.h"
 #include "traces/support/file.h"
 #include "traces/types.h"
 

@@ -28,9 +28,8 @@ static struct thread_stretch read_stretch(const struct rows *row)
 static int compare_stretches(const void *first, const void *second)
 {
     const struct thread_stretch *a = first, *b = second;
-    if (a->pe != b->pe)
-        return ORDER_OF(a->pe, b->pe);
-    return a->thread != b->thread ? ORDER_OF(a->thread, b->thread) : ORDER_OF(a->seq, b->seq);
+    return ORDER_THEN(ORDER_OF(a->pe, b->pe),
+                      ORDER_THEN(ORDER_OF(a->thread, b->thread), ORDER_OF(a->seq, b->seq)));
 }
 
 size_t stretches_count_before(const stretch_list *list, int pe, int thread, int64_t seq)

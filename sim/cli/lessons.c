@@ -3,6 +3,7 @@
  * opens with a line such as "# Lesson 3: Who needs a key?", and that gives its place in the list.
  * An assignment is the whole folder around such a file.
  */
+#include "model/arithmetic.h"
 #include "sim/cli/command.h"
 #include "sim/cli/terminal.h"
 #include "traces/support/embedded.h"
@@ -50,9 +51,8 @@ typedef ARRAY(struct lesson) lesson_list;
 static int compare_lessons(const void *one, const void *other)
 {
     const struct lesson *a = one, *b = other;
-    if (a->shelf != b->shelf)
-        return a->shelf < b->shelf ? -1 : 1;
-    return a->number != b->number ? (int)(a->number - b->number) : strcmp(a->name, b->name);
+    return ORDER_THEN(ORDER_OF(a->shelf, b->shelf),
+                      ORDER_THEN(ORDER_OF(a->number, b->number), strcmp(a->name, b->name)));
 }
 
 static struct lesson read_lesson(const struct embedded_file *file, const struct shelf *shelf)

@@ -106,12 +106,6 @@ static bool check_shards(struct merger *merger, struct problem *problem)
 
 /* ---- Adding them up ---- */
 
-static void add_gap(struct explore_result *result, enum explore_gap gap)
-{
-    if (result->gap == GAP_NONE || gap < result->gap)
-        result->gap = gap;
-}
-
 /* A reason that this version does not know is a gap all the same. */
 static enum explore_gap gap_named(const char *name)
 {
@@ -133,7 +127,7 @@ static void add_up_gaps(struct merger *merger)
         next++;
         enum explore_gap gap = gap_named(text_at(merger, 1));
         if (gap != GAP_SHARD)
-            add_gap(result, gap);
+            explore_result_add_gap(result, gap);
         result->schedules += number_at(merger, 2);
         result->states += number_at(merger, 3);
         result->longest_wait = larger(result->longest_wait, number_at(merger, 4));
@@ -141,11 +135,11 @@ static void add_up_gaps(struct merger *merger)
     for (; next < merger->count; next++)
         *ARRAY_PUSH(merger->missing) = next;
     if (merger->missing.count > 0)
-        add_gap(result, GAP_MISSING_SHARD);
+        explore_result_add_gap(result, GAP_MISSING_SHARD);
     /* Shards that came to give loops different numbers of turns may have split different trees. */
     result->extra_turns = ask_number(merger, "SELECT min(j ->> '$.shard.turns') FROM shards");
     if (result->extra_turns != ask_number(merger, "SELECT max(j ->> '$.shard.turns') FROM shards"))
-        add_gap(result, GAP_UNEVEN_SHARDS);
+        explore_result_add_gap(result, GAP_UNEVEN_SHARDS);
 }
 
 static void add_up_rest(struct merger *merger)

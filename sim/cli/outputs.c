@@ -54,10 +54,8 @@ static bool is_input(const char *path, const struct arguments *arguments, const 
     bool found = path_is_open_as(path, STDIN_FILENO);
     for (size_t i = 0; job && i < job->sources.count; i++)
         found |= paths_are_one_file(path, job->sources.items[i].path);
-    for (size_t i = 0; i < arguments->operands.count; i++)
-        found |= paths_are_one_file(path, arguments->operands.items[i]);
-    for (size_t i = 0; i < arguments->passed.count; i++)
-        found |= paths_are_one_file(path, arguments->passed.items[i]);
+    found |= path_is_among(path, arguments->operands.items, arguments->operands.count);
+    found |= path_is_among(path, arguments->passed.items, arguments->passed.count);
     FOR_EACH (const struct given_option, given, arguments->options)
         found |= given->option->type == OPTION_PATH && paths_are_one_file(path, given->text);
     return found;

@@ -210,9 +210,8 @@ static bool add_axes(struct sweep *sweep, const struct arguments *arguments,
         if (axis_options[kind] && !sweep_add_axis(sweep, kind, given->text, problem))
             return false;
     }
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (sweep->axes.items[i].kind == AXIS_ARGUMENT &&
-            !check_placeholder(&sweep->axes.items[i], arguments, problem))
+    FOR_EACH (const struct axis, axis, sweep->axes)
+        if (axis->kind == AXIS_ARGUMENT && !check_placeholder(axis, arguments, problem))
             return false;
     return true;
 }

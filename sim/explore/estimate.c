@@ -26,9 +26,8 @@ double estimate_share_done(const struct estimate *estimate, const struct tree *t
         const struct branch_turn *turn = &estimate->turns.items[depth];
         const struct node *node = &tree->nodes.items[depth];
         uint64_t each = turn->last_runs ? turn->last_runs : estimate->runs - turn->start;
-        for (size_t i = 0; i < node->branches.count; i++)
-            if (node->branches.items[i].state == BRANCH_WANTED ||
-                node->branches.items[i].state == BRANCH_COMMON)
+        FOR_EACH (const struct branch, branch, node->branches)
+            if (branch->state == BRANCH_WANTED || branch->state == BRANCH_COMMON)
                 left += each;
     }
     return (double)estimate->runs / (double)(estimate->runs + left);

@@ -66,7 +66,7 @@ static uint64_t search_rename(struct chooser *chooser, uint64_t history, uint64_
 
 static void stop(struct search *search, enum explore_gap gap)
 {
-    harvest_gap(&search->harvest, gap);
+    explore_result_add_gap(search->harvest.result, gap);
     search->crew.board->stop = true;
 }
 
@@ -100,7 +100,7 @@ static void gather(struct search *search, const struct run_result *run)
     if (run->end == RUN_FINISHED && search->job->program->native)
         printer_add_to(&search->printer, &search->harvest.result->printouts);
     if (run->lump_disturbed)
-        harvest_gap(&search->harvest, GAP_LONG_TRANSFER);
+        explore_result_add_gap(search->harvest.result, GAP_LONG_TRANSFER);
     for (size_t i = 0; i < run->findings.count; i++) {
         const struct finding *finding = &run->findings.items[i];
         harvest_finding(&search->harvest, finding);
@@ -259,8 +259,8 @@ static void conclude(struct search *search, struct problem *problem)
 {
     const struct explore_options *options = search->options;
     struct explore_result *result = search->harvest.result;
-    harvest_gap(&search->harvest, options->random ? GAP_SAMPLED : GAP_NONE);
-    harvest_gap(&search->harvest, options->shard_count > 1 ? GAP_SHARD : GAP_NONE);
+    explore_result_add_gap(result, options->random ? GAP_SAMPLED : GAP_NONE);
+    explore_result_add_gap(result, options->shard_count > 1 ? GAP_SHARD : GAP_NONE);
     if (!search->job->settings.config.transport->weakest_order)
         result->assumptions |= ASSUMPTION_BIT(ASSUMES_TRANSPORT);
     if (result->outcomes.count == 1 && result->outcomes.items[0].observations.count == 0) {
@@ -343,8 +343,8 @@ static void make_passes(struct search *search, struct problem *problem)
         report = wider_report;
     }
     search->harvest.result->extra_turns = pass.extra_turns;
-    harvest_gap(&search->harvest, report.too_deep ? GAP_TOO_DEEP : GAP_NONE);
-    harvest_gap(&search->harvest, report.is_bounded ? GAP_POLLING : GAP_NONE);
+    explore_result_add_gap(search->harvest.result, report.too_deep ? GAP_TOO_DEEP : GAP_NONE);
+    explore_result_add_gap(search->harvest.result, report.is_bounded ? GAP_POLLING : GAP_NONE);
 }
 
 /* The gap is GAP_SAMPLED only if every run within the bound was made, and to its end. */
@@ -357,7 +357,7 @@ static void cover_departures(struct search *search, struct problem *problem)
     crew_close(&search->crew);
     result->schedules = result->coverage.schedules;
     result->assumptions |= search->chooser.assumptions;
-    harvest_gap(&search->harvest, result->coverage.is_cut ? GAP_TOO_DEEP : GAP_SAMPLED);
+    explore_result_add_gap(result, result->coverage.is_cut ? GAP_TOO_DEEP : GAP_SAMPLED);
 }
 
 bool explore(struct job *job, const struct explore_options *options, struct explore_result *result,

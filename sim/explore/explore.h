@@ -86,6 +86,8 @@ struct explore_result {
 /* False only with a problem. The result is freed either way, and must not outlive the job. */
 bool explore(struct job *job, const struct explore_options *options, struct explore_result *result,
              struct problem *problem);
+/* Keeps whichever gap comes first in the enumeration: that is the one most worth telling. */
+void explore_result_add_gap(struct explore_result *result, enum explore_gap gap);
 void explore_result_free(struct explore_result *result);
 
 #endif

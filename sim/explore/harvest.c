@@ -77,11 +77,10 @@ void harvest_failure(struct harvest *harvest, const struct finding *finding,
     schedule_copy(&harvest->schedule, schedule);
 }
 
-/* The first gap in the enumeration is the one most worth telling. */
-void harvest_gap(struct harvest *harvest, enum explore_gap gap)
+void explore_result_add_gap(struct explore_result *result, enum explore_gap gap)
 {
-    if (gap != GAP_NONE && (harvest->result->gap == GAP_NONE || gap < harvest->result->gap))
-        harvest->result->gap = gap;
+    if (gap != GAP_NONE && (result->gap == GAP_NONE || gap < result->gap))
+        result->gap = gap;
 }
 
 /* ---- Reports ---- */
@@ -159,7 +158,7 @@ void harvest_merge(struct harvest *harvest, const char *report, struct problem *
     struct report_header header;
     take(&report, &header, sizeof header);
     take(&report, problem, header.problem_bytes);
-    harvest_gap(harvest, header.gap);
+    explore_result_add_gap(harvest->result, header.gap);
     harvest->result->assumptions |= header.assumptions;
     merge_report(&harvest->report, &header.report);
 

@@ -20,7 +20,6 @@ void harvest_finding(struct harvest *harvest, const struct finding *finding);
 /* Keeps the shortest failure; but a cycle only until there is any other. */
 void harvest_failure(struct harvest *harvest, const struct finding *finding,
                      const struct schedule *schedule);
-void harvest_gap(struct harvest *harvest, enum explore_gap gap);
 
 /* From a worker to the leader. The names of observations are at the same address in both. */
 void harvest_pack(const struct harvest *harvest, const struct problem *problem,

@@ -143,10 +143,6 @@ static void hook_access(const void *bytes)
     heap_probe(bytes, 1);
 }
 
-static void hook_nothing(void)
-{
-}
-
 #define BIND_ACCESSES(start, size)                                                       \
     BIND_AS(start "read" #size, hook_access), BIND_AS(start "write" #size, hook_access), \
         BIND_AS(start "volatile_read" #size, hook_access),                               \
@@ -172,9 +168,9 @@ const struct binding heap_bindings[] = {
     BIND_AS("__tsan_write_range", hook_range),
     BIND_AS("__asan_loadN", hook_range),
     BIND_AS("__asan_storeN", hook_range),
-    BIND_AS("__asan_handle_no_return", hook_nothing),
-    BIND_AS("__tsan_init", hook_nothing),
-    BIND_AS("__tsan_func_entry", hook_nothing),
-    BIND_AS("__tsan_func_exit", hook_nothing),
+    BIND_AS("__asan_handle_no_return", pe_succeed),
+    BIND_AS("__tsan_init", pe_succeed),
+    BIND_AS("__tsan_func_entry", pe_succeed),
+    BIND_AS("__tsan_func_exit", pe_succeed),
     {0},
 };

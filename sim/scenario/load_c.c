@@ -160,10 +160,7 @@ static bool read_input(const struct loader *loader, struct text *input)
 
 static bool is_own(const struct c_build *build, const struct source *source)
 {
-    for (size_t i = 0; i < build->own.count; i++)
-        if (paths_are_one_file(build->own.items[i], source->path))
-            return true;
-    return false;
+    return path_is_among(source->path, build->own.items, build->own.count);
 }
 
 static void mark_driver(const struct c_build *build, struct job *job)

@@ -102,9 +102,8 @@ bool load_settings(struct loader *loader, struct string_list overrides)
     loader->written_pes = loader->settings->config.pes;
     for (size_t layer = 0; layer < loader->layer_count; layer++) {
         const struct section *section = loader->layers[layer];
-        for (size_t i = 0; i < section->settings.count; i++)
-            *ARRAY_PUSH(loader->givens) = (struct given){section->settings.items[i].assignment,
-                                                         &section->settings.items[i].span, false};
+        FOR_EACH (const struct setting_line, line, section->settings)
+            *ARRAY_PUSH(loader->givens) = (struct given){line->assignment, &line->span, false};
         if (layer == 0 && loader_given(loader, "pes", NONE))
             loader->written_pes = (int)loader_given(loader, "pes", NONE)->assignment.number;
         loader->scenario->job.allowed |= section->allowed;

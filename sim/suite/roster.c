@@ -203,20 +203,12 @@ static void add_owner(struct roster *roster, const struct owner *owner,
 
 /* ---- The class ---- */
 
-static bool is_among(const char *path, const char *const *paths, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (paths_are_one_file(path, paths[i]))
-            return true;
-    return false;
-}
-
 /* The key may lie in the class's folder, and a link could lead to the teacher's solution. */
 static bool is_left_out(const char *path, const struct grading_key *key)
 {
     return strstr(path, "/__MACOSX/") || paths_are_one_file(path, key->path) ||
-           is_among(path, key->own.items, key->own.count) ||
-           is_among(path, key->submitted.items, key->submitted.count);
+           path_is_among(path, key->own.items, key->own.count) ||
+           path_is_among(path, key->submitted.items, key->submitted.count);
 }
 
 /* Unpacking an archive often adds a folder around the class, which would pass for one student. */

@@ -142,6 +142,8 @@ static void an_array_is_kept_in_order_and_searched(void **state)
     ARRAY(int64_t) numbers = {0};
     ARRAY_SORT(numbers, compare_first_numbers);
     assert_null(ARRAY_FIND(numbers, &(int64_t){0}, compare_first_numbers));
+    FOR_EACH (const int64_t, number, numbers)
+        fail();
     for (int64_t i = 0; i < 101; i++) {
         int64_t number = i * 37 % 101;
         size_t place;
@@ -151,6 +153,10 @@ static void an_array_is_kept_in_order_and_searched(void **state)
     for (int64_t i = 0; i < 101; i++)
         assert_ptr_equal(ARRAY_FIND(numbers, &i, compare_first_numbers), &numbers.items[i]);
     assert_null(ARRAY_FIND(numbers, &(int64_t){101}, compare_first_numbers));
+    int64_t next = 0;
+    FOR_EACH (const int64_t, number, numbers)
+        assert_int_equal(*number, next++);
+    assert_int_equal(next, 101);
     free(numbers.items);
 }
 

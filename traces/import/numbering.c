@@ -128,9 +128,8 @@ static bool check_named_pe(const struct real_job *job, int line, size_t pe)
 /* Whether the log has all the processes of one job, and no more. */
 static bool check_job(const struct real_job *job, const struct real_process *process)
 {
-    for (size_t i = 0; i < process->deeds.count; i++)
-        if (!check_named_pe(job, process->deeds.items[i].line,
-                            (size_t)process->deeds.items[i].peer))
+    FOR_EACH (const struct deed, deed, process->deeds)
+        if (!check_named_pe(job, deed->line, (size_t)deed->peer))
             return false;
     size_t gathered = process->gathered.count, segments = process->segments.count;
     if (gathered > 0 && !check_named_pe(job, process->gathered.items[gathered - 1].line,

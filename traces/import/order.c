@@ -25,18 +25,14 @@ typedef ARRAY(struct message_end) message_ends;
 
 static int compare_streams(const struct message_end *a, const struct message_end *b)
 {
-    if (a->is_answer != b->is_answer)
-        return a->is_answer - b->is_answer;
-    return a->from != b->from ? a->from - b->from : a->to - b->to;
+    return ORDER_THEN(a->is_answer - b->is_answer, ORDER_THEN(a->from - b->from, a->to - b->to));
 }
 
 static int compare_ends(const void *one, const void *other)
 {
     const struct message_end *a = one, *b = other;
-    if (compare_streams(a, b) != 0)
-        return compare_streams(a, b);
-    return a->is_receipt != b->is_receipt ? a->is_receipt - b->is_receipt
-                                          : (int)(a->deed - b->deed);
+    return ORDER_THEN(compare_streams(a, b),
+                      ORDER_THEN(a->is_receipt - b->is_receipt, (int)(a->deed - b->deed)));
 }
 
 static void add_ends(message_ends *ends, struct deed *deed)

@@ -40,8 +40,10 @@ __attribute__((returns_nonnull)) void *alloc_checked(void *block);
      (array).items[index] = (item))
 
 /* A loop in which `item` points to each in turn. The array must not grow meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name. */
 #define FOR_EACH(type, item, array) \
-    for (type *item = (array).items; item && item < (array).items + (array).count; item++)
+    for (type *item = (array).items; (array).count && item < (array).items + (array).count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Ends an array of pointers, each of which goes to a function such as free. */
 #define ARRAY_FREE_WITH(array, release)                     \
@@ -62,6 +64,9 @@ __attribute__((returns_nonnull)) void *alloc_checked(void *block);
 #define BISECT(index, count, is_before)                                                         \
     for (__typeof__(index) low = 0, high = (count); ((index) = low + (high - low) / 2) < high;) \
     (is_before) ? (low = (index) + 1) : (high = (index))
+
+/* For a comparison by two keys: the second order decides only a tie in the first. */
+#define ORDER_THEN(first, second) ((first) != 0 ? (first) : (second))
 
 /* Orders items that start with an int64_t by that. */
 int compare_first_numbers(const void *one, const void *other);

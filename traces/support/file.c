@@ -77,6 +77,14 @@ bool paths_are_one_file(const char *one, const char *other)
            stat_folder_of(other, &second) && is_same(&first, &second);
 }
 
+bool path_is_among(const char *path, const char *const *paths, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (paths_are_one_file(path, paths[i]))
+            return true;
+    return false;
+}
+
 bool path_is_open_as(const char *path, int descriptor)
 {
     struct stat opened, named;

@@ -19,6 +19,7 @@ bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 /* Whether they lead to one file through any links; or would, if there is none yet. */
 bool paths_are_one_file(const char *one, const char *other);
+bool path_is_among(const char *path, const char *const *paths, size_t count);
 bool path_is_open_as(const char *path, int descriptor);
 
 /* Adds the file's bytes to `content`. A missing or larger file is bad input. */

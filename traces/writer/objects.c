@@ -62,9 +62,7 @@ static int64_t write_type(struct objects *objects, const struct data_type *type)
 static int compare_places(const void *left, const void *right)
 {
     const struct object_place *a = left, *b = right;
-    if (a->segment != b->segment)
-        return a->segment - b->segment;
-    return ORDER_OF(a->offset, b->offset);
+    return ORDER_THEN(ORDER_OF(a->segment, b->segment), ORDER_OF(a->offset, b->offset));
 }
 
 static struct object_place *place_of(struct objects *objects, const struct event *event)

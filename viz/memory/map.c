@@ -133,9 +133,8 @@ struct memory_map memory_map_read(struct trace *trace, const struct view_options
         map.translation = translation_of(&selection, options->op);
         choose_spaces(&map, &selection);
     }
-    for (size_t i = 0; i < map.spaces.count; i++)
-        add_segments(&(struct memory_survey){trace, &map.translation, options->op != 0,
-                                             &map.spaces.items[i]});
+    FOR_EACH (struct address_space, space, map.spaces)
+        add_segments(&(struct memory_survey){trace, &map.translation, options->op != 0, space});
 
     const char *layout = trace_run_text(trace, "layout");
     map.title = name_run(trace);

@@ -102,7 +102,7 @@ struct finding_row {
     X(output, remark_row, REMARK_COLUMNS)                 \
     X(observations, observation_row, OBSERVATION_COLUMNS) \
     X(findings, finding_row, FINDING_COLUMNS)
-#define ARRAY_FIELD(array, type, COLUMNS) ARRAY(struct type) array;
+#define ARRAY_FIELD(array, type, COLUMNS) ARRAY(struct type) array; /* NOLINT(bugprone-macro-*) */
 
 struct chronicle_scope {
     struct selection selection;

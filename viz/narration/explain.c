@@ -3,8 +3,8 @@
 
 #include "traces/imported.h"
 #include "viz/names.h"
+#include "viz/narration/narration.h"
 #include "viz/narration/path.h"
-#include "viz/narration/summary.h"
 
 #include <stdlib.h>
 #include <string.h>

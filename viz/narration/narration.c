@@ -1,4 +1,5 @@
 /* Puts the rows of a chronicle in the order in which things happened, and has each told. */
+#include "model/arithmetic.h"
 #include "viz/narration/teller.h"
 
 #include <inttypes.h>
@@ -61,9 +62,7 @@ typedef ARRAY(struct told_moment) moments;
 static int compare_moments(const void *one, const void *other)
 {
     const struct told_moment *a = one, *b = other;
-    if (a->seq != b->seq)
-        return a->seq < b->seq ? -1 : 1;
-    return (int)a->kind - (int)b->kind;
+    return ORDER_THEN(ORDER_OF(a->seq, b->seq), ORDER_OF(a->kind, b->kind));
 }
 
 static moments list_moments(const struct chronicle *chronicle)

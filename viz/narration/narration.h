@@ -59,4 +59,9 @@ typedef bool step_filter(void *context, const struct narration *narration,
 /* Makes the steps, in place of any that were there. `wanted` may be NULL. */
 void narration_tell(struct narration *narration, step_filter *wanted, void *context);
 
+/* Figures on the selected part of the run: look-ups, waiting, and the lines that took longest. */
+void summarize_run(const struct narration *narration, struct text *out);
+/* Figures on the narration's one call: its time, part by part. */
+void summarize_call(const struct narration *narration, struct text *out);
+
 #endif

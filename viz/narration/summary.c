@@ -1,4 +1,5 @@
-#include "viz/narration/summary.h"
+/* The figures that close an explanation. */
+#include "viz/narration/narration.h"
 
 #include "traces/imported.h"
 #include "viz/names.h"

@@ -1,4 +1,5 @@
-#include "viz/player/overview.h"
+/* The profile, small enough to lie above the player's panels. viz/player/overview.js draws it. */
+#include "viz/player/tables.h"
 
 #include "viz/profile/usage.h"
 

@@ -5,7 +5,6 @@
 #include "traces/support/quote.h"
 #include "viz/canvas/dot.h"
 #include "viz/names.h"
-#include "viz/player/overview.h"
 #include "viz/player/tables.h"
 #include "viz/timeline/parts.h"
 #include "viz/view.h"
@@ -56,9 +55,8 @@ static void add_timeline_part(void *context, const struct timeline *part, int64_
     struct text lines = {0};
     timeline_anchors anchors = {0};
     timeline_draw(part, &lines, &anchors);
-    for (size_t i = 0; i < anchors.count; i++)
-        text_format(&lines, "[\"anchor\",%" PRId64 ",%d]\n", anchors.items[i].seq,
-                    (int)anchors.items[i].y);
+    FOR_EACH (const struct timeline_anchor, anchor, anchors)
+        text_format(&lines, "[\"anchor\",%" PRId64 ",%d]\n", anchor->seq, (int)anchor->y);
     text_format(parts->json, "%s{\"seq\":%" PRId64 ",\"sketch\":", from_seq ? ",\n" : "", from_seq);
     packer_add(parts->packer, parts->json, &lines);
     text_add(parts->json, "}");

@@ -142,10 +142,9 @@ struct usage usage_read(const struct selection *selection, size_t max_rows, size
 void usage_add_path(struct usage *usage, struct trace *trace)
 {
     const path_steps *path = critical_path_of(trace);
-    for (size_t i = 0; i < path->count; i++)
-        if (path->items[i].cause != PATH_IDLE)
-            spend(usage, &usage->path, pursuit_of_step(&path->items[i]), path->items[i].start_ns,
-                  path->items[i].end_ns);
+    FOR_EACH (const struct path_step, step, *path)
+        if (step->cause != PATH_IDLE)
+            spend(usage, &usage->path, pursuit_of_step(step), step->start_ns, step->end_ns);
 }
 
 void usage_free(struct usage *usage)

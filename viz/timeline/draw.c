@@ -1,7 +1,7 @@
 /* The timeline as a picture: heading, lifelines, time axis and legend around the items. */
 #include "viz/canvas/legend.h"
 #include "viz/canvas/sketch.h"
-#include "viz/timeline/shapes.h"
+#include "viz/timeline/layout.h"
 
 #include <math.h>
 
@@ -141,10 +141,9 @@ static void draw_footer(struct canvas *canvas, const struct timeline_layout *lay
 
 static void list_anchors(const struct timeline_layout *layout, timeline_anchors *anchors)
 {
-    FOR_EACH (const struct moment, moment, layout->timeline->moments) {
+    FOR_EACH (const struct moment, moment, layout->timeline->moments)
         *ARRAY_PUSH(*anchors) = (struct timeline_anchor){
             moment->at.seq, layout_place(layout, moment->item)->y[moment->phase]};
-    }
 }
 
 void timeline_draw(const struct timeline *timeline, struct text *dot, timeline_anchors *anchors)

@@ -102,4 +102,8 @@ static inline double label_x(const struct column *column)
     return lane_x(column, column->lane_count - 1) + column->side * LABEL_INDENT;
 }
 
+/* Draws the items where they are laid out, and sets `used` for each look that it draws. */
+void timeline_draw_items(const struct timeline_layout *layout, struct canvas *canvas,
+                         bool used[LOOK_COUNT]);
+
 #endif

@@ -4,6 +4,7 @@
  */
 #include "viz/timeline/read.h"
 
+#include "model/arithmetic.h"
 #include "viz/timeline/fold.h"
 #include "viz/timeline/sources.h"
 
@@ -163,20 +164,16 @@ static int compare_moments(const void *first, const void *second)
 {
     const struct moment *a = first;
     const struct moment *b = second;
-    if (a->at.seq != b->at.seq)
-        return a->at.seq < b->at.seq ? -1 : 1;
-    if (a->item != b->item)
-        return a->item < b->item ? -1 : 1;
-    return (int)a->phase - (int)b->phase;
+    return ORDER_THEN(ORDER_OF(a->at.seq, b->at.seq),
+                      ORDER_THEN(ORDER_OF(a->item, b->item), ORDER_OF(a->phase, b->phase)));
 }
 
 static void list_moments(const struct timeline_reading *reading)
 {
     struct timeline *timeline = reading->timeline;
     timeline->moments.count = 0;
-    for (size_t i = 0; i < timeline->items.count; i++)
+    FOR_EACH (const struct timeline_item, item, timeline->items)
         for (int phase = 0; phase < PHASE_COUNT; phase++) {
-            const struct timeline_item *item = &timeline->items.items[i];
             struct instant at = item->at[phase];
             if (at.seq != NEVER && at.seq < reading->cut.seq &&
                 !timeline_is_earlier(timeline, at) &&

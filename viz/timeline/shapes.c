@@ -1,4 +1,5 @@
-#include "viz/timeline/shapes.h"
+/* The bars, arrows and labels of a timeline's items. */
+#include "viz/timeline/layout.h"
 
 #include "model/arithmetic.h"
 #include "viz/canvas/sketch.h"

@@ -2,6 +2,7 @@
 #ifndef SIM_PROGRAM_GUEST_BINDING_H
 #define SIM_PROGRAM_GUEST_BINDING_H
 
+#include <stdint.h>
 #include <string.h>
 
 /* A table of these ends with {0}. */
@@ -17,8 +18,8 @@ struct binding {
 /* The function that takes the place of NAME is called pe_NAME. */
 #define BIND(name) BIND_AS(#name, pe_##name)
 
-/* For a call that means nothing here. */
-static inline int pe_succeed(void)
+/* For a call that means nothing here: it gives 0, or NULL. */
+static inline uintptr_t pe_succeed(void)
 {
     return 0;
 }

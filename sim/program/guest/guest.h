@@ -13,7 +13,6 @@
 #include "sim/program/image/image.h"
 
 #include <setjmp.h>
-#include <stdio.h>
 
 /* One PE's own code and variables. Starts as {0}. */
 struct copy {

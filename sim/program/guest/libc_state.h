@@ -7,7 +7,6 @@
 #include "traces/support/alloc.h"
 #include "traces/support/text.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 

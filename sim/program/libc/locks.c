@@ -257,31 +257,6 @@ static int pe_mtx_init(mtx_t *mutex, int type)
     return mtx_init(mutex, type);
 }
 
-/* clang-format off */
-#define LOCK_FUNCTIONS(X) \
-    X(pthread_mutex_lock,       lock(CALLER_PC, it, type_of(it), NEVER)) \
-    X(pthread_mutex_trylock,    lock(CALLER_PC, it, type_of(it), AT_ONCE)) \
-    X(pthread_mutex_unlock,     unlock(CALLER_PC, it, type_of(it), false)) \
-    X(mtx_lock,                 c11_result(lock(CALLER_PC, it, type_of(it), NEVER))) \
-    X(mtx_trylock,              c11_result(lock(CALLER_PC, it, type_of(it), AT_ONCE))) \
-    X(mtx_unlock,               c11_result(unlock(CALLER_PC, it, type_of(it), false))) \
-    X(pthread_spin_lock,        lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, NEVER)) \
-    X(pthread_spin_trylock,     lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, AT_ONCE)) \
-    X(pthread_spin_unlock,      unlock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, false)) \
-    X(pthread_rwlock_rdlock,    lock(CALLER_PC, it, NONE, NEVER)) \
-    X(pthread_rwlock_tryrdlock, lock(CALLER_PC, it, NONE, AT_ONCE)) \
-    X(pthread_rwlock_wrlock,    lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, NEVER)) \
-    X(pthread_rwlock_trywrlock, lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, AT_ONCE)) \
-    X(pthread_rwlock_unlock,    unlock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, false))
-/* clang-format on */
-
-#define DEFINE_FUNCTION(name, result) \
-    static int pe_##name(void *it)    \
-    {                                 \
-        return result;                \
-    }
-LOCK_FUNCTIONS(DEFINE_FUNCTION)
-
 static int pe_pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
 {
     return lock(CALLER_PC, mutex, type_of(mutex), deadline_of(CLOCK_REALTIME, time));
@@ -354,9 +329,6 @@ static int pe_cnd_timedwait(void *condition, pthread_mutex_t *mutex, const struc
     return c11_result(wait_on(CALLER_PC, condition, mutex, time));
 }
 
-DEFINE_FUNCTION(pthread_cond_signal, let_go(CALLER_PC, it, false))
-DEFINE_FUNCTION(pthread_cond_broadcast, let_go(CALLER_PC, it, true))
-
 /* ---- Barriers ---- */
 
 static int pe_pthread_barrier_init(void *barrier, const void *attributes, unsigned count)
@@ -410,9 +382,6 @@ static int take(const void *pc, sem_t *semaphore, uint64_t deadline_ns)
     return end(visit, 0);
 }
 
-DEFINE_FUNCTION(sem_wait, take(CALLER_PC, it, NEVER))
-DEFINE_FUNCTION(sem_trywait, take(CALLER_PC, it, AT_ONCE))
-
 static int pe_sem_timedwait(sem_t *semaphore, const struct timespec *time)
 {
     return take(CALLER_PC, semaphore, deadline_of(CLOCK_REALTIME, time));
@@ -435,6 +404,37 @@ static int pe_sem_getvalue(sem_t *semaphore, int *value)
     return 0;
 }
 
+/* ---- The functions that take nothing but the object ---- */
+
+/* clang-format off */
+#define LOCK_FUNCTIONS(X) \
+    X(pthread_mutex_lock,       lock(CALLER_PC, it, type_of(it), NEVER)) \
+    X(pthread_mutex_trylock,    lock(CALLER_PC, it, type_of(it), AT_ONCE)) \
+    X(pthread_mutex_unlock,     unlock(CALLER_PC, it, type_of(it), false)) \
+    X(mtx_lock,                 c11_result(lock(CALLER_PC, it, type_of(it), NEVER))) \
+    X(mtx_trylock,              c11_result(lock(CALLER_PC, it, type_of(it), AT_ONCE))) \
+    X(mtx_unlock,               c11_result(unlock(CALLER_PC, it, type_of(it), false))) \
+    X(pthread_spin_lock,        lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, NEVER)) \
+    X(pthread_spin_trylock,     lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, AT_ONCE)) \
+    X(pthread_spin_unlock,      unlock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, false)) \
+    X(pthread_rwlock_rdlock,    lock(CALLER_PC, it, NONE, NEVER)) \
+    X(pthread_rwlock_tryrdlock, lock(CALLER_PC, it, NONE, AT_ONCE)) \
+    X(pthread_rwlock_wrlock,    lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, NEVER)) \
+    X(pthread_rwlock_trywrlock, lock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, AT_ONCE)) \
+    X(pthread_rwlock_unlock,    unlock(CALLER_PC, it, PTHREAD_MUTEX_NORMAL, false)) \
+    X(pthread_cond_signal,      let_go(CALLER_PC, it, false)) \
+    X(pthread_cond_broadcast,   let_go(CALLER_PC, it, true)) \
+    X(sem_wait,                 take(CALLER_PC, it, NEVER)) \
+    X(sem_trywait,              take(CALLER_PC, it, AT_ONCE))
+/* clang-format on */
+
+#define DEFINE_FUNCTION(name, result) \
+    static int pe_##name(void *it)    \
+    {                                 \
+        return result;                \
+    }
+LOCK_FUNCTIONS(DEFINE_FUNCTION)
+
 #define BIND_FUNCTION(name, result) BIND(name),
 const struct binding lock_bindings[] = {
     BIND(pthread_mutex_init),
@@ -445,14 +445,10 @@ const struct binding lock_bindings[] = {
     BIND(pthread_cond_init),
     BIND(pthread_cond_wait),
     BIND(pthread_cond_timedwait),
-    BIND(pthread_cond_signal),
-    BIND(pthread_cond_broadcast),
     BIND(pthread_barrier_init),
     BIND(pthread_barrier_wait),
     BIND_AS("pthread_barrier_destroy", pe_succeed),
     BIND(sem_init),
-    BIND(sem_wait),
-    BIND(sem_trywait),
     BIND(sem_timedwait),
     BIND(sem_post),
     BIND(sem_getvalue),

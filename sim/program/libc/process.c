@@ -150,11 +150,6 @@ static int pe_on_exit(void (*function)(int, void *), void *argument)
     return 0;
 }
 
-static void pe_forget_library(void *library)
-{
-    (void)library;
-}
-
 const struct binding exit_bindings[] = {
     BIND(exit),
     BIND_AS("_exit", pe_exit_at_once),
@@ -162,6 +157,6 @@ const struct binding exit_bindings[] = {
     BIND_AS("quick_exit", pe_exit_at_once),
     BIND_AS("__cxa_atexit", pe_atexit),
     BIND(on_exit),
-    BIND_AS("__cxa_finalize", pe_forget_library),
+    BIND_AS("__cxa_finalize", pe_succeed),
     {0},
 };

@@ -327,8 +327,7 @@ const struct binding stream_bindings[] = {
     BIND_AS("fileno", streams_descriptor_of),
     BIND(close),
     BIND(dup2),
-    /* Output is always line-buffered, and a program's buffer may be gone before its file is closed.
-     */
+    /* Output is always line-buffered, and a program's buffer may be gone before its file is. */
     BIND_AS("setvbuf", pe_succeed),
     BIND_AS("setbuf", pe_succeed),
     BIND_AS("setbuffer", pe_succeed),

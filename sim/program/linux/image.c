@@ -96,9 +96,7 @@ static char *source_name_of(const char *symbol)
 static int compare_variables(const void *one, const void *other)
 {
     const struct variable *a = one, *b = other;
-    if (a->span.offset != b->span.offset)
-        return a->span.offset < b->span.offset ? -1 : 1;
-    return strcmp(a->name, b->name);
+    return ORDER_THEN(ORDER_OF(a->span.offset, b->span.offset), strcmp(a->name, b->name));
 }
 
 static void read_symbols(struct image *image, const struct elf *elf)

@@ -80,9 +80,7 @@ static void read_unit(struct lines *lines, Dwarf_Die *unit)
 static int compare_rows(const void *one, const void *other)
 {
     const struct line_row *a = one, *b = other;
-    if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    return ORDER_OF(a->order, b->order);
+    return ORDER_THEN(ORDER_OF(a->offset, b->offset), ORDER_OF(a->order, b->order));
 }
 
 void lines_read(struct lines *lines, struct Dwarf *dwarf, int first_file)

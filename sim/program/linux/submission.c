@@ -175,10 +175,7 @@ bool submission_check_objects(const struct program_request *request, const char 
 
 static bool is_handed_in(const struct program_request *request, const char *path)
 {
-    for (size_t i = 0; i < request->handed_in_count; i++)
-        if (paths_are_one_file(request->files[i], path))
-            return true;
-    return false;
+    return path_is_among(path, request->files, request->handed_in_count);
 }
 
 /* The debugging information names each file that gave code or data, even through #line. */

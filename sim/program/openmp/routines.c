@@ -222,11 +222,6 @@ static void pe_omp_set_schedule(omp_sched_t kind, int chunk)
     set_schedule(controls_to_change(), kind, chunk);
 }
 
-/* A team always gets the threads that it asks for. */
-static void pe_omp_set_dynamic(void)
-{
-}
-
 #define BIND_QUESTION(name, answer) BIND(name),
 const struct binding routine_bindings[] = {
     BIND(omp_get_ancestor_thread_num),
@@ -238,6 +233,6 @@ const struct binding routine_bindings[] = {
     BIND(omp_set_max_active_levels),
     BIND(omp_set_nested),
     BIND(omp_set_schedule),
-    BIND(omp_set_dynamic),
+    BIND_AS("omp_set_dynamic", pe_succeed), /* a team always gets the threads that it asks for */
     QUESTIONS(BIND_QUESTION){0},
 };

@@ -473,10 +473,6 @@ static int hook_return(void)
     return 0;
 }
 
-static void hook_nothing(void)
-{
-}
-
 static void hook_read_range(const void *pointer, size_t size_bytes)
 {
     access_memory(CALLER_PC, pointer, size_bytes, ACCESS_LOAD);
@@ -529,7 +525,7 @@ ACCESS_SIZES(DEFINE_HOOKS)
 const struct binding access_bindings[] = {
     BIND_AS("__sanitizer_cov_trace_pc", hook_block),
     BIND_AS("__pgasim_block", hook_leasing_block),
-    BIND_AS("__tsan_init", hook_nothing),
+    BIND_AS("__tsan_init", pe_succeed),
     BIND_AS("__tsan_func_entry", hook_function),
     BIND_AS("__tsan_func_exit", hook_return),
     BIND_AS("__tsan_read_range", hook_read_range),

@@ -156,12 +156,6 @@ static int pe_kill(pid_t process, int signal)
     return pe_raise(signal);
 }
 
-/* Signals belong to the simulator, so a program's handlers and alarms are accepted and not used. */
-static uintptr_t pe_accept(void)
-{
-    return 0;
-}
-
 static int pe_sigaction(int signal, const struct sigaction *action, struct sigaction *previous)
 {
     (void)signal, (void)action;
@@ -178,12 +172,13 @@ const struct binding crash_bindings[] = {
     BIND(kill),
     BIND_AS("pthread_kill", pe_kill),
     BIND(sigaction),
-    BIND_AS("signal", pe_accept),
-    BIND_AS("__sysv_signal", pe_accept),
-    BIND_AS("sigaltstack", pe_accept),
-    BIND_AS("sigprocmask", pe_accept),
-    BIND_AS("pthread_sigmask", pe_accept),
-    BIND_AS("alarm", pe_accept),
-    BIND_AS("setitimer", pe_accept),
+    /* Signals belong to the simulator: a program's handlers and alarms are accepted, not used. */
+    BIND_AS("signal", pe_succeed),
+    BIND_AS("__sysv_signal", pe_succeed),
+    BIND_AS("sigaltstack", pe_succeed),
+    BIND_AS("sigprocmask", pe_succeed),
+    BIND_AS("pthread_sigmask", pe_succeed),
+    BIND_AS("alarm", pe_succeed),
+    BIND_AS("setitimer", pe_succeed),
     {0},
 };

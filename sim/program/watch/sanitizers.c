@@ -70,11 +70,6 @@ static void pe_happens_before(const char *file, int line, const void *object)
     annotate(CALLER_PC, object, thread_release);
 }
 
-static void *pe_ignore(void)
-{
-    return NULL;
-}
-
 /* clang-format off */
 #define IGNORED(X) \
     X(__asan_load1) X(__asan_load2) X(__asan_load4) \
@@ -96,7 +91,7 @@ static void *pe_ignore(void)
     X(AnnotateIgnoreSyncBegin) X(AnnotateIgnoreSyncEnd) \
     X(AnnotateRWLockCreate) X(AnnotateRWLockDestroy)
 /* clang-format on */
-#define BIND_IGNORED(name) BIND_AS(#name, pe_ignore),
+#define BIND_IGNORED(name) BIND_AS(#name, pe_succeed),
 
 const struct binding sanitizer_bindings[] = {
     BIND_AS("__asan_loadN", hook_load),
