@@ -1,25 +1,13 @@
 #include "sim/check/shadow.h"
 
 #include "model/arithmetic.h"
+#include "sim/check/shadow_line.h"
 #include "sim/core/omissions.h"
 
 enum {
     LINE_BYTES = 256,
-    CROWDED_RECORDS = 32
-};
-
-/* A sweep over an array leaves the same records in line after line, so those share one copy. */
-struct pattern {
-    uint64_t digest, users;
-    uint32_t count;
-    struct record records[];
-};
-
-struct line {
-    struct record *records;
-    uint32_t count, capacity;
-    struct pattern *pattern; /* whose records they are; NULL if they are the line's own */
-    struct line *next;       /* in memory, once an access has gone on to it */
+    CROWDED_RECORDS = 32, /* of a line */
+    MOST_OBSERVED = 32,   /* writes to one word, and observers of one write; see shadow_observe */
 };
 
 /* One access, as it is checked against one line after another. */
@@ -34,99 +22,9 @@ struct probe {
     bool hurried; /* the line is crowded, and will be cleared out only when it is full */
 };
 
-bool use_writes(enum use use)
-{
-    return use == USE_STORE || use == USE_PUT || use == USE_ATOMIC_WRITE || use == USE_RESULT;
-}
-
-static bool is_atomic(const struct record *record)
-{
-    return record->use == USE_ATOMIC_READ || record->use == USE_ATOMIC_WRITE;
-}
-
-bool record_is_atomic(const struct record *record)
-{
-    return is_atomic(record);
-}
-
-bool record_repeats(const struct record *later, const struct record *earlier)
-{
-    return later->use == USE_PUT && earlier->use == USE_PUT && later->stream == earlier->stream &&
-           later->issued.component == earlier->issued.component && later->start == earlier->start &&
-           later->end == earlier->end;
-}
-
-static bool same_word(const struct record *a, const struct record *b)
-{
-    return a->width_bytes > 0 && a->width_bytes == b->width_bytes && a->start == b->start;
-}
-
 static bool overlap(const struct record *a, const struct record *b)
 {
     return a->start < b->end && b->start < a->end;
-}
-
-bool types_agree(const char *one, const char *other)
-{
-    return one == other || !one || !other || strcmp(one, other) == 0;
-}
-
-static bool same_atomicity(const struct record *a, const struct record *b)
-{
-    if (a->signal_operator && b->signal_operator && a->signal_operator != b->signal_operator)
-        return false;
-    return a->domain == b->domain && types_agree(a->type, b->type);
-}
-
-static bool may_be_awaited(const struct shadow *shadow, const struct record *write,
-                           const struct record *wait)
-{
-    if (wait->use != USE_WAIT)
-        return false;
-    if (write->by_processor)
-        return same_word(write, wait);
-    return is_atomic(write) ? same_word(write, wait) && types_agree(write->type, wait->type)
-                            : write->use == USE_PUT && write->width_bytes > 0 && !shadow->strict;
-}
-
-/* Whether two overlapping accesses need an order. */
-static bool conflict(const struct shadow *shadow, const struct record *a, const struct record *b)
-{
-    if ((!use_writes(a->use) && !use_writes(b->use)) || (a->by_processor && b->by_processor))
-        return false;
-    if (is_atomic(a) && is_atomic(b))
-        return !same_word(a, b) || !same_atomicity(a, b);
-    return !may_be_awaited(shadow, a, b) && !may_be_awaited(shadow, b, a);
-}
-
-static inline bool is_over(const struct clocks *clocks, const struct record *record,
-                           const struct clock *clock, struct stamp fenced)
-{
-    if (clock_knows(clocks, clock, record->issued) &&
-        (record->context == 0 ||
-         clock_knows(clocks, clock, (struct stamp){record->context, record->serial}) ||
-         (record->stream && record->stream == fenced.component && record->serial <= fenced.value) ||
-         clock_knows(clocks, clock, (struct stamp){record->stream, record->serial})))
-        return true;
-    if (!record->witness.component)
-        return false;
-    for (const struct observer *observer = record->observers; observer; observer = observer->next)
-        if (clock_knows(clocks, clock, observer->stamp))
-            return true;
-    return clock_knows(clocks, clock, record->witness);
-}
-
-bool record_is_over(const struct clocks *clocks, const struct record *record,
-                    const struct clock *clock)
-{
-    return is_over(clocks, record, clock, (struct stamp){0});
-}
-
-/* Whatever could race with the one, could race with the other. */
-static bool same_kind(const struct record *a, const struct record *b)
-{
-    return a->use == b->use && a->by_processor == b->by_processor &&
-           (!is_atomic(a) || (same_word(a, b) && same_atomicity(a, b)));
 }
 
 static bool same_source(const struct record *a, const struct record *b)
@@ -146,8 +44,8 @@ static bool continues(const struct record *old, const struct record *access)
 
 static bool is_over_for_all(const struct probe *probe, const struct record *record)
 {
-    return is_over(probe->shadow->clocks, record, &(struct clock){.epoch = probe->clock->epoch},
-                   (struct stamp){0});
+    return record_is_over(probe->shadow->clocks, record,
+                          &(struct clock){.epoch = probe->clock->epoch});
 }
 
 static void tell_race(struct probe *probe, const struct record *earlier, const struct record *later,
@@ -185,13 +83,13 @@ static inline bool check(struct probe *probe, struct record *old, struct shadow_
         !is_over_for_all(probe, old))
         tell_repeat(probe, old, place);
     if (RARELY(probe->hurried) && old->issued.component != access->issued.component &&
-        !conflict(shadow, old, access))
+        !records_conflict(old, access, shadow->strict))
         return true;
-    bool over = is_over(shadow->clocks, old, probe->clock, probe->fenced);
+    bool over = record_is_over_with(shadow->clocks, old, probe->clock, probe->fenced);
     if (!over && shadow->lenient && record_repeats(access, old)) {
         site_t replaced = old->value == access->value ? old->repeats : old->site;
         merged->repeats = replaced ? replaced : merged->repeats;
-    } else if (!over && overlap(old, access) && conflict(shadow, old, access)) {
+    } else if (!over && overlap(old, access) && records_conflict(old, access, shadow->strict)) {
         tell_race(probe, old, access, place);
     }
 
@@ -200,7 +98,8 @@ static inline bool check(struct probe *probe, struct record *old, struct shadow_
         if (is_overwritten)
             old->repeats = 0;
         if ((!shadow->keeps_lines || old->site == access->site) &&
-            (is_overwritten || (same_kind(old, access) && (over || same_source(old, access)))))
+            (is_overwritten ||
+             (records_are_alike(old, access) && (over || same_source(old, access)))))
             return false;
     }
     return !(over && probe->alone && is_over_for_all(probe, old));
@@ -261,64 +160,6 @@ static inline void access_line(struct probe *probe, struct line *line, struct pl
     added->repeats = merged.repeats;
 }
 
-/* ---- Patterns ---- */
-
-static void release_pattern(struct shadow *shadow, struct pattern *pattern)
-{
-    if (!pattern || --pattern->users > 0)
-        return;
-    table_remove(&shadow->patterns, pattern->digest);
-    host_free(shadow->clocks->host, pattern,
-              sizeof *pattern + pattern->count * sizeof(struct record));
-}
-
-static void take_pattern(struct shadow *shadow, struct line *line, struct pattern *pattern,
-                         uint32_t capacity)
-{
-    pattern->users++;
-    if (line->pattern)
-        release_pattern(shadow, line->pattern);
-    else
-        host_free(shadow->clocks->host, line->records, line->capacity * sizeof(struct record));
-    *line = (struct line){pattern->records, pattern->count, capacity, pattern, line->next};
-}
-
-/* Only loads and stores are shared, as the record of a transfer can change. */
-static void share_records(struct shadow *shadow, struct line *line)
-{
-    uint64_t digest = 0;
-    size_t size_bytes = line->count * sizeof(struct record);
-    for (const struct record *at = line->records; at < line->records + line->count; at++) {
-        if (at->use > USE_STORE || line->pattern)
-            return;
-        digest =
-            mix_bits(digest + ((uint64_t)at->site << 32 | (uint64_t)at->start << 16 | at->end) +
-                     (at->value ^ ((uint64_t)at->issued.component << 48) ^
-                      ((uint64_t)at->issued.value << 24) ^ at->ends_here));
-    }
-    struct pattern *pattern = table_find(&shadow->patterns, digest);
-    if (!pattern) {
-        pattern = host_alloc(shadow->clocks->host, sizeof *pattern + size_bytes);
-        *pattern = (struct pattern){.digest = digest, .count = line->count};
-        memcpy(pattern->records, line->records, size_bytes);
-        table_insert(shadow->clocks->host, &shadow->patterns, digest, pattern);
-    }
-    /* Padding may differ, which only costs memory.
-     * NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
-    if (pattern->count == line->count && memcmp(pattern->records, line->records, size_bytes) == 0)
-        take_pattern(shadow, line, pattern, line->capacity);
-}
-
-static void own_records(struct shadow *shadow, struct line *line)
-{
-    if (!line->pattern)
-        return;
-    struct record *own = host_alloc(shadow->clocks->host, line->capacity * sizeof *own);
-    line->records = memcpy(own, line->records, line->count * sizeof *own);
-    release_pattern(shadow, line->pattern);
-    line->pattern = NULL;
-}
-
 /* What a long access made of the last line that it covered. */
 struct line_change {
     struct pattern *before;   /* NULL if the line was empty; it counts as a user */
@@ -332,16 +173,16 @@ static void cover_line(struct probe *probe, struct line *line, struct place *pla
     struct shadow *shadow = probe->shadow;
     bool is_comparable = line->pattern || line->count == 0;
     if (is_comparable && last->after && line->pattern == last->before) {
-        take_pattern(shadow, line, last->after->pattern, last->after->capacity);
+        line_take_pattern(shadow, line, last->after->pattern, last->after->capacity);
         return;
     }
-    release_pattern(shadow, last->before);
+    pattern_release(shadow, last->before);
     last->before = line->pattern;
     if (last->before)
         last->before->users++;
-    own_records(shadow, line);
+    line_own_records(shadow, line);
     access_line(probe, line, place);
-    share_records(shadow, line);
+    line_share_records(shadow, line);
     last->after = is_comparable && line->pattern && !probe->has_raced ? line : NULL;
 }
 
@@ -350,7 +191,7 @@ static void cover_line(struct probe *probe, struct line *line, struct place *pla
 /* Only like atomics on the same word are sure not to conflict. */
 static uint64_t kind_of(const struct record *record, uint64_t offset)
 {
-    if (!is_atomic(record) || record->width_bytes == 0)
+    if (!record_is_atomic(record) || record->width_bytes == 0)
         return KIND_OF_ITS_OWN;
     uint64_t kind = mix_bits(offset << 8 | record->width_bytes) + (uint32_t)record->domain;
     return mix_bits(mix_bits(kind) + (uintptr_t)record->type) + record->signal_operator;
@@ -402,7 +243,7 @@ inline void shadow_access(struct shadow *shadow, const struct place *place, uint
                           struct record *access, const struct clock *clock, struct stamp fenced,
                           bool alone)
 {
-    bool overwrites = use_writes(access->use) && !is_atomic(access) && !access->by_processor;
+    bool overwrites = use_writes(access->use) && !record_is_atomic(access) && !access->by_processor;
     struct probe probe = {shadow, access, clock, fenced, alone, overwrites, false, false};
     struct line_change change = {0};
     access->width_bytes =
@@ -420,22 +261,23 @@ inline void shadow_access(struct shadow *shadow, const struct place *place, uint
         line = line_after(shadow, line, place->owner, key);
         if (shadow->last_line && !shadow->last_line->pattern &&
             key == shadow->last_key + LINE_BYTES)
-            share_records(shadow, shadow->last_line);
+            line_share_records(shadow, shadow->last_line);
         shadow->last_line = line;
         shadow->last_key = key;
         if (RARELY(access->start == 0 && !access->ends_here)) {
             cover_line(&probe, line, &at, &change);
         } else {
-            own_records(shadow, line);
+            line_own_records(shadow, line);
             access_line(&probe, line, &at);
         }
     }
-    release_pattern(shadow, change.before);
+    pattern_release(shadow, change.before);
 }
 
 /* A record that reaches beyond the range on both sides loses its end as well. */
-static void forget_in_line(struct host *host, struct line *line, uint16_t start, uint16_t end)
+static void forget_in_line(struct shadow *shadow, struct line *line, uint16_t start, uint16_t end)
 {
+    line_own_records(shadow, line);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < line->count; i++) {
         struct record record = line->records[i];
@@ -446,7 +288,7 @@ static void forget_in_line(struct host *host, struct line *line, uint16_t start,
         if (record.start < record.end)
             line->records[kept++] = record;
         else
-            drop_observers(host, &record);
+            drop_observers(shadow->clocks->host, &record);
     }
     line->count = kept;
 }
@@ -457,7 +299,7 @@ void shadow_forget(struct shadow *shadow, const struct place *place, uint64_t si
     for (uint64_t at = line_start(place->offset); at < end; at += LINE_BYTES) {
         struct line *line = table_find(&shadow->lines[place->owner], line_key(place, at));
         if (line)
-            forget_in_line(shadow->clocks->host, line, (uint16_t)(larger(place->offset, at) - at),
+            forget_in_line(shadow, line, (uint16_t)(larger(place->offset, at) - at),
                            (uint16_t)smaller(end - at, LINE_BYTES));
     }
 }
@@ -483,7 +325,7 @@ static bool add_observer(struct host *host, struct record *record, struct stamp 
     uint32_t count = 0;
     for (const struct observer *observer = record->observers; observer; observer = observer->next)
         count++;
-    if (count == CROWDED_RECORDS)
+    if (count == MOST_OBSERVED)
         return false;
     struct observer *added = host_alloc(host, sizeof *added);
     *added = (struct observer){record->observers, now};
@@ -502,9 +344,8 @@ bool shadow_observe(struct shadow *shadow, const struct place *word, struct stam
             struct record *record = &line->records[i];
             if (record->witness.component != witness.component)
                 continue;
-            if (++write_count > CROWDED_RECORDS ||
-                !(record_is_over(shadow->clocks, record, clock) ||
-                  add_observer(shadow->clocks->host, record, now)))
+            if (++write_count > MOST_OBSERVED || !(record_is_over(shadow->clocks, record, clock) ||
+                                                   add_observer(shadow->clocks->host, record, now)))
                 return false;
         }
     }

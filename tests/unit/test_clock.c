@@ -1,8 +1,8 @@
 /*
  * The race check's clocks, against plain vectors; who knows that a write is over; and their size
- * when knowledge passes along a chain, or through many words.
+ * when knowledge passes along a chain, or through many words. What its shadow memory forgets.
  */
-#include "sim/check/clock.h"
+#include "sim/check/shadow.h"
 #include "sim/core/world.h"
 #include "tests/support/harness.h"
 
@@ -107,10 +107,45 @@ static void atomics_on_many_words_take_little_memory_each(void **state)
                   0);
 }
 
+static void count_race(void *count, const struct record *earlier, const struct record *later,
+                       const struct clock *clock, const struct place *place)
+{
+    (void)earlier, (void)later, (void)clock, (void)place;
+    ++*(int *)count;
+}
+
+/* The lines of a swept array share their records, and memory that is freed must leave the rest. */
+static void what_is_forgotten_of_one_line_stays_in_the_others(void **state)
+{
+    (void)state;
+    const uint64_t line_bytes = 256, half_bytes = line_bytes / 2;
+    struct world world = {.arena.limit_bytes = SIZE_MAX};
+    struct host host = {.world = &world};
+    struct clocks clocks = {.host = &host};
+    struct table lines = {0};
+    int races = 0;
+    struct shadow shadow = {&clocks, .on_race = count_race, .listener = &races, .lines = &lines};
+    struct record first = {.use = USE_STORE, .issued = {clocks_new_component(&clocks), 1}};
+    struct record second = {.use = USE_STORE, .issued = {clocks_new_component(&clocks), 1}};
+    struct clock nothing = {0};
+    struct place place = {0};
+    shadow_access(&shadow, &place, 8 * line_bytes, &first, &nothing, (struct stamp){0}, false);
+    place.offset = 2 * line_bytes;
+    shadow_forget(&shadow, &place, half_bytes);
+    for (int half = 0; half < 16; half++) {
+        races = 0;
+        place.offset = half * half_bytes;
+        shadow_access(&shadow, &place, 8, &second, &nothing, (struct stamp){0}, false);
+        assert_int_equal(races, half != 4);
+    }
+    arena_destroy(&world.arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_clocks_know_what_vectors_would),
+        cmocka_unit_test(what_is_forgotten_of_one_line_stays_in_the_others),
         FOLDER_TEST(a_chain_of_pes_takes_far_less_than_their_square),
         FOLDER_TEST(a_write_is_over_for_those_who_hear_from_any_that_saw_it),
         FOLDER_TEST(atomics_on_many_words_take_little_memory_each),

@@ -10,7 +10,7 @@ shift 2
 
 never_wait='/(sqlite3\.o|traces/|viz/|sim/(check|cli|explore|suite)/)'
 # These call only listeners, choosers, streams or the home. Skipping them spares most of their callers.
-roots='host_emit world_emit world_add_paired_finding step_end digest_rename world_digest
+roots='host_emit tell_listeners world_emit world_add_paired_finding step_end digest_rename world_digest
     world_count_step world_stop __vfprintf_internal'
 
 emnm --defined-only --print-file-name "$@" | never_wait=$never_wait roots=$roots awk '
