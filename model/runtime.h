@@ -43,6 +43,7 @@ struct runtime {
     struct host *host;
     const struct config *config;
     int me;
+    bool closed; /* after finalize, stray messages are left alone */
 
     struct memheap memheap;
     struct table mkeys_cache; /* of struct cache_entry, by peer and segment */
@@ -69,7 +70,6 @@ struct runtime {
     struct lock_claim *lock_claims;
 
     int64_t held[RESOURCE_COUNT];
-    bool closed; /* after finalize, stray messages are left alone */
 };
 
 static inline void runtime_mark(struct runtime *runtime, enum mark what, int peer, uint64_t amount)

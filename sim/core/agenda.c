@@ -57,19 +57,27 @@ static struct action *heap_take(struct agenda *agenda)
     return earliest;
 }
 
-inline void agenda_add_timed(struct agenda *agenda, struct action *action)
+static inline void add_to_queue(struct agenda *agenda, struct action_queue *queue,
+                                struct action *action)
 {
-    action->rank = rank_of(action) | agenda->serial++;
     action->next = NULL;
-    struct action_queue *queue =
-        action->kind == ACTION_DELIVER ? &agenda->deliveries : &agenda->turns;
-    if ((action->kind != ACTION_DELIVER && action->kind != ACTION_THREAD) ||
-        (queue->first && is_earlier(action, queue->last))) {
+    if (queue->first && is_earlier(action, queue->last)) {
         heap_add(agenda, action);
         return;
     }
     *(queue->first ? &queue->last->next : &queue->first) = action;
     queue->last = action;
+}
+
+inline void agenda_add_timed(struct agenda *agenda, struct action *action)
+{
+    action->rank = rank_of(action) | agenda->serial++;
+    if (action->kind == ACTION_DELIVER)
+        add_to_queue(agenda, &agenda->deliveries, action);
+    else if (action->kind == ACTION_THREAD)
+        add_to_queue(agenda, &agenda->turns, action);
+    else
+        heap_add(agenda, action);
 }
 
 uint64_t agenda_serial_of(const struct action *action)

@@ -51,18 +51,19 @@ struct action {
     enum action_kind kind;
     int pe;
     uint64_t due_ns;
+
+    /* The agenda's, in a timed run. */
+    uint64_t rank; /* its place among those that are due at the same time */
+    struct action *next;
+
+    bool cancelled;
+    struct spin spin;
     uint64_t name;   /* the same in every run that gets this far in the same way */
     uint64_t agent;  /* a number for the thread that it is, or comes from; 0 if none */
     uint64_t digest; /* the kernel's; see action_digest */
     uint32_t cause;  /* the step that put it on the agenda */
     bool held;       /* a message that must let another arrive first */
     bool deferred;   /* a chooser has passed it over */
-    bool cancelled;
-    struct spin spin;
-
-    /* The agenda's, in a timed run. */
-    uint64_t rank; /* its place among those that are due at the same time */
-    struct action *next;
 
     /* For the chooser to set. */
     bool seen;

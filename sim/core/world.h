@@ -63,17 +63,17 @@ struct host {
 
     uint64_t unhandled; /* messages, while there are digests */
     bool needs_progress, progress_planned;
-    struct action progress;
     uint64_t busy_until_ns; /* time spent by handlers, which its threads must sit out */
 
     struct watch *watches;
-    struct table attachments; /* how often each base is attached */
-    struct table routes;      /* the network's state, by destination and lane */
-    uint64_t lent_contexts;   /* bit n: context n may be using a private buffer */
-    uint32_t sent_counts[MESSAGE_KIND_COUNT + 1], timer_count;
+    struct table routes;    /* the network's state, by destination and lane */
+    uint64_t lent_contexts; /* bit n: context n may be using a private buffer */
 
     struct runtime runtime;
 
+    struct action progress;
+    struct table attachments; /* how often each base is attached */
+    uint32_t sent_counts[MESSAGE_KIND_COUNT + 1], timer_count;
     struct table streams; /* see fabric.c */
     uint64_t gap_until_ns;
 };

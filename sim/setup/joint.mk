@@ -1,9 +1,10 @@
-# A simulated message passes through some fifty small functions in four folders. With gcc and the
-# usual CFLAGS, those folders are optimized as one piece, once for the program and all tests.
-# The functions that are marked `inline` are then inlined across files, however long they are.
-# That takes half a minute, so `make CFLAGS=-O1` is the quicker way to try a change.
+# With gcc and the usual CFLAGS, the folders that a message passes through are optimized as one
+# piece; see docs/performance.md. They become one ordinary object, so that this is done once for the
+# program and all tests.
 
 JOINT_FOLDERS := model/% sim/core/% sim/check/% sim/scenario/%
+# What is marked `inline` is inlined however long it is, and little else. Vector loads would stall
+# on the fields that have just been stored.
 JOINT_FLAGS := -flto=$(shell nproc) -fPIE -fno-semantic-interposition -fno-inline-functions-called-once \
 	-fno-tree-vectorize --param max-inline-insns-auto=30 --param max-inline-insns-single=2000 \
 	--param inline-unit-growth=400 --param large-function-insns=10000 --param large-stack-frame=1024

@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fenv.h>
 #include <getopt.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -61,6 +62,17 @@ CASE(own_surroundings, "ok", "node1 1001 b", "")
     assert(getenv("PGASIM_TEST_PE")[0] == '0' + me && access("program", F_OK) == -me);
     gethostname(host, sizeof host);
     printf("%s %d %s\n", host, getpid(), strtok(NULL, " "));
+}
+
+/* 1 + 2^-80 lies between two doubles, and only rounding up leaves 1. */
+CASE(own_rounding, "ok", "", "")
+{
+    volatile double tiny = 0x1p-80;
+    fesetround(me ? FE_UPWARD : FE_DOWNWARD);
+    for (int round = 0; round < 2; round++) {
+        shmem_barrier_all();
+        assert((1 + tiny > 1) == me && fegetround() == (me ? FE_UPWARD : FE_DOWNWARD));
+    }
 }
 
 CASE(whole_lines, "ok", "PE 1 says more than one thing", "")
