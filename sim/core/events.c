@@ -99,10 +99,7 @@ void world_add_paired_finding(struct world *world, enum finding_kind kind, struc
 void host_fail(struct host *host, enum finding_kind kind, const char *format, ...)
 {
     struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, text_vformat(&message, format, arguments));
     faults_describe(&message, host->world, "");
     world_add_finding(host->world, kind, host_origin(host), &message);
     world_stop(host->world, RUN_FAILED);
@@ -111,10 +108,7 @@ void host_fail(struct host *host, enum finding_kind kind, const char *format, ..
 void host_report(struct host *host, enum finding_kind kind, const char *format, ...)
 {
     struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, text_vformat(&message, format, arguments));
     world_add_finding(host->world, kind, host_origin(host), &message);
 }
 

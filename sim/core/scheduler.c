@@ -54,10 +54,7 @@ void world_stop(struct world *world, enum run_end end)
 void world_abort(struct world *world, enum status status, const char *format, ...)
 {
     struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, text_vformat(&message, format, arguments));
     problem_set(world->problem, status, "%s", text_string(&message));
     text_free(&message);
     if (!world->running)

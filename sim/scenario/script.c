@@ -198,10 +198,7 @@ bool script_error(const struct script *script, struct span span, struct problem 
     if (problem->status != STATUS_OK)
         return false;
     struct text message = {0}, shown = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    WITH_ARGUMENTS(format, text_vformat(&message, format, arguments));
     add_message(&shown, script, span, "error", text_string(&message));
     text_free(&message);
 
