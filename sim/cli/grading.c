@@ -184,6 +184,9 @@ static bool prepare(struct grading *grading)
         folder != NULL};
     for (size_t i = 0; i < arguments->operands.count; i++)
         roster_add(&grading->roster, arguments->operands.items[i], key, grading->problem);
+    for (size_t i = 0; i < grading->roster.unused_folders.count; i++)
+        terminal_print(stderr, STYLE_WARNING, "note: '%s' has no .scn file, and so gets no row\n",
+                       grading->roster.unused_folders.items[i]);
     if (grading->problem->status == STATUS_OK && key->own.count > 0 && !key->names_submitted)
         terminal_print(
             stderr, STYLE_WARNING,

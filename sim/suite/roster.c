@@ -30,6 +30,20 @@ static bool is_c(const char *name)
     return path_has_ending(name, ".c") || fnmatch("*.[cC].txt", name, 0) == 0;
 }
 
+static bool is_scenario(const char *name)
+{
+    return path_has_ending(name, ".scn") || fnmatch("*.[sS][cC][nN].txt", name, 0) == 0;
+}
+
+static const char *name_ending(const char *name)
+{
+    const char *ending = path_ending(name);
+    if (path_has_ending(name, ".txt") && (is_c(name) || is_scenario(name)))
+        while (*--ending != '.')
+            continue;
+    return ending;
+}
+
 static char *copy_start(const char *string, size_t length)
 {
     return alloc_checked(strndup(string, length));
@@ -68,7 +82,7 @@ static void assign_file(owner_list *owners, const char *path, const char *top)
     const char *slash = strchr(part, '/');
     const char *id_end = exported ? part + read.owner_length
                          : slash  ? slash + 1
-                                  : path_ending(part);
+                                  : name_ending(part);
     struct owner *owner = obtain_owner(owners, path, (size_t)(id_end - path));
     if (!owner->student) {
         owner->student = exported ? alloc_string(text_string(&read.student))
@@ -183,12 +197,16 @@ static void add_owner(struct roster *roster, const struct owner *owner,
     bool has_c = false;
     FOR_EACH (const struct handed_in_file, file, owner->files) {
         has_c |= is_c(file->name) && !key->has_blocks;
-        if (path_has_ending(file->name, ".scn") && !key->names_submitted)
+        if (is_scenario(file->name) && !key->names_submitted)
             add_submission(roster, file->path, owner);
     }
-    if (roster->submissions.count > before ||
-        !(has_c || owner->is_student || (owner->folder && key->runs_c)))
+    if (roster->submissions.count > before)
         return;
+    if (!has_c && !owner->is_student && !(owner->folder && key->runs_c)) {
+        if (owner->folder)
+            *ARRAY_PUSH(roster->unused_folders) = alloc_string(owner->folder);
+        return;
+    }
     struct submission *submission =
         add_submission(roster, owner->folder ? owner->folder : owner->files.items[0].path, owner);
     if (has_c)
@@ -288,4 +306,5 @@ void roster_free(struct roster *roster)
         free(submission->fault);
     }
     free(roster->submissions.items);
+    ARRAY_FREE_WITH(roster->unused_folders, free);
 }

@@ -18,6 +18,7 @@ struct submission {
 /* Starts as {0}. */
 struct roster {
     ARRAY(struct submission) submissions;
+    ARRAY(char *) unused_folders; /* they hold no scenario, and may or may not be students' */
 };
 
 /* Adds a file, or each student's work in a folder. A folder with none is a problem. */

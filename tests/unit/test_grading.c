@@ -152,6 +152,41 @@ static void the_driver_runs_first_and_once(void **state)
     assert_row(csv, "forged", "error", "takes in 'driver.c'");
 }
 
+static void an_unfinished_line_does_not_spoil_the_drivers(void **state)
+{
+    (void)state;
+    bring_key();
+    assert_status(SHELL("sed 's/\\\\n//' work/chatty.c > open.c && ! cmp -s work/chatty.c open.c"),
+                  0);
+    assert_row(PGASIM("test", "--against", "key.scn", "open.c").out, "open", "pass", ",10,10,0,");
+
+    /* Nor can it finish a line that the driver has begun. */
+    write_file("driver.c", "#include <stdio.h>\nint answer(void);\n"
+                           "int main(void) { printf(\"is \"); printf(\"%d\\n\", answer()); }\n");
+    write_file("key.scn", "pes 1\nprogram \"driver.c\" \"noisy.c\"\nsubmit \"noisy.c\"\n"
+                          "expect output \"is 7\"\n");
+    write_file("noisy.c", "#include <stdio.h>\nint answer(void) { puts(\"hm\"); return 7; }\n");
+    write_file("sly.c", "#include <stdio.h>\nint answer(void) { puts(\"7\"); return 0; }\n");
+    const char *csv = PGASIM("test", "--against", "key.scn", "noisy.c", "sly.c").out;
+    assert_row(csv, "noisy", "pass", "");
+    assert_row(csv, "sly", "fail", "expect output");
+}
+
+static void no_answer_to_an_exercise_is_passed_over_in_silence(void **state)
+{
+    (void)state;
+    write_file("key.scn", "heap x\npe 0 { x = 1 }\nexpect x@0 == 1\n");
+    write_file("answer", "heap x\npe 0 { x = 1 }\n");
+    hand_in("answer", "class/ann/one.SCN.txt");
+    hand_in("answer", "class/bob.scn.txt");
+    hand_in("answer", "class/cy/answer.pdf");
+    struct ran ran = PGASIM("test", "--against", "key.scn", "class");
+    assert_status(ran, 0);
+    assert_row(ran.out, "ann", "pass", "");
+    assert_row(ran.out, "bob", "pass", "");
+    assert_contains(ran.err, "'class/cy' has no .scn file");
+}
+
 /* Each would read the other's number, if they ran at once. */
 static void those_that_write_files_take_turns(void **state)
 {
@@ -272,6 +307,8 @@ int main(void)
         FOLDER_TEST(a_class_of_twenty),
         FOLDER_TEST(a_submission_may_have_several_files),
         FOLDER_TEST(the_driver_runs_first_and_once),
+        FOLDER_TEST(an_unfinished_line_does_not_spoil_the_drivers),
+        FOLDER_TEST(no_answer_to_an_exercise_is_passed_over_in_silence),
         FOLDER_TEST(those_that_write_files_take_turns),
         FOLDER_TEST(a_limit_or_a_crash_costs_one_row),
         FOLDER_TEST(the_grader_forks_with_one_thread),

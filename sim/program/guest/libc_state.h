@@ -24,8 +24,10 @@ struct malloc_heap {
 struct output {
     FILE *file; /* the program's variable, which it may assign */
     FILE *own;
-    struct text line;  /* so far */
-    bool is_submitted; /* some of that is not from the job's driver, but from this site: */
+    struct text line; /* so far */
+    /* Code that a job's driver calls has a line of its own, so that it cannot spoil the driver's.
+     */
+    struct text submitted_line;
     site_t submitted_site;
 };
 

@@ -38,29 +38,48 @@ static void disguise_pointers(const struct guest *guest, struct text *line)
     }
 }
 
-static void print_line(struct strand *strand, struct output *output)
+static void print_line(struct strand *strand, struct output *output, struct text *line)
 {
-    disguise_pointers(strand->guest, &output->line);
+    disguise_pointers(strand->guest, line);
     bool is_error = output == &strand->guest->streams.errors;
     site_t site = strand->thread->site;
-    if (output->is_submitted)
+    if (line == &output->submitted_line)
         strand->thread->site = output->submitted_site;
-    (is_error ? thread_print_error : thread_print)(strand->thread, text_string(&output->line));
+    (is_error ? thread_print_error : thread_print)(strand->thread, text_string(line));
     strand->thread->site = site;
-    output->is_submitted = false;
-    text_clear(&output->line);
+    text_clear(line);
 }
 
-/* A line is not a driver's if other code wrote any of it. */
-static void note_author(const struct guest *guest, struct output *output)
+static const void *printing_pc(void)
 {
     struct stack_frame frame = {0};
-    stack_find_frames(guest, &frame, 1);
-    site_t site = guest_site_of(guest, frame.pc);
+    stack_find_frames(running_strand->guest, &frame, 1);
+    return frame.pc;
+}
+
+static void end_line(struct output *output, struct text *line)
+{
+    struct strand *strand = strand_enter(printing_pc());
+    print_line(strand, output, line);
+    thread_count_step(strand->thread);
+    stall_note_call(strand, true);
+    strand_leave(strand);
+}
+
+/* The line that the running code adds to. What a driver prints ends a submission's. */
+static struct text *choose_line(struct output *output)
+{
+    const struct guest *guest = running_strand ? running_strand->guest : NULL;
+    if (!guest || !job_has_driver(guest->native->job))
+        return &output->line;
+    site_t site = guest_site_of(guest, printing_pc());
     if (job_site_is_submitted(guest->native->job, site)) {
-        output->is_submitted = true;
         output->submitted_site = site;
+        return &output->submitted_line;
     }
+    if (output->submitted_line.length > 0)
+        end_line(output, &output->submitted_line);
+    return &output->line;
 }
 
 static ssize_t write_output(void *cookie, const char *bytes, size_t size_bytes)
@@ -68,25 +87,23 @@ static ssize_t write_output(void *cookie, const char *bytes, size_t size_bytes)
     struct output *output = cookie;
     if (running_strand && output != &running_strand->guest->streams.errors)
         loop_note_output(running_strand->thread, bytes, size_bytes);
-    const struct guest *guest = running_strand ? running_strand->guest : NULL;
-    bool has_driver = guest && job_has_driver(guest->native->job);
+    struct text *line = choose_line(output);
     for (const char *end = bytes + size_bytes; bytes < end; bytes++) {
         char byte = *bytes;
-        if (has_driver && (bytes + size_bytes == end || output->line.length == 0))
-            note_author(guest, output);
         if (byte != '\n' && byte != '\0')
-            text_add_bytes(&output->line, &byte, 1);
-        if (running_strand && (byte == '\n' || output->line.length >= MAX_LINE_BYTES)) {
-            struct stack_frame frame = {0};
-            stack_find_frames(running_strand->guest, &frame, 1);
-            struct strand *strand = strand_enter(frame.pc);
-            print_line(strand, output);
-            thread_count_step(strand->thread);
-            stall_note_call(strand, true);
-            strand_leave(strand);
-        }
+            text_add_bytes(line, &byte, 1);
+        if (running_strand && (byte == '\n' || line->length >= MAX_LINE_BYTES))
+            end_line(output, line);
     }
     return (ssize_t)size_bytes;
+}
+
+static void finish_output(struct strand *strand, struct output *output)
+{
+    if (output->line.length > 0)
+        print_line(strand, output, &output->line);
+    if (output->submitted_line.length > 0)
+        print_line(strand, output, &output->submitted_line);
 }
 
 /* ---- Input ---- */
@@ -157,10 +174,8 @@ int streams_flush(const void *pc)
 void streams_finish(struct strand *strand)
 {
     struct streams *streams = &strand->guest->streams;
-    if (streams->output.line.length > 0)
-        print_line(strand, &streams->output);
-    if (streams->errors.line.length > 0)
-        print_line(strand, &streams->errors);
+    finish_output(strand, &streams->output);
+    finish_output(strand, &streams->errors);
     for (size_t i = 0; i < streams->files.count; i++)
         fflush(streams->files.items[i]);
 }
@@ -170,6 +185,7 @@ static void close_output(struct output *output)
     __fpurge(output->own);
     fclose(output->own);
     text_free(&output->line);
+    text_free(&output->submitted_line);
 }
 
 void streams_close(struct guest *guest)
