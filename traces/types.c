@@ -64,23 +64,20 @@ static void add_rest(struct text *text, struct typed_range range)
         text_format(text, "+%" PRIu64, range.offset);
 }
 
-const struct data_type *type_add_path(struct text *text, struct typed_range range)
+void type_add_path(struct text *text, struct typed_range range)
 {
     const struct type_member *member;
     range.size_bytes += range.size_bytes == 0;
     for (struct typed_range outer = range; range.type && type_step_in(&range, &member);
          outer = range) {
-        if (text && !member) {
+        if (!member) {
             text_format(text, "[%" PRIu64 "]", outer.offset / range.type->size_bytes);
-        } else if (text && *member->name) {
+        } else if (*member->name) {
             text_add(text, ".");
             text_add_printable(text, member->name);
         }
     }
-    if (text)
-        add_rest(text, range);
-    bool is_whole = range.type && range.offset == 0 && range.size_bytes == range.type->size_bytes;
-    return is_whole ? range.type : NULL;
+    add_rest(text, range);
 }
 
 static bool ends_open(const struct data_type *type)
@@ -95,10 +92,16 @@ const struct data_type *type_of_object(const struct data_type *type, uint64_t si
     return is_one ? type->element : type;
 }
 
-bool type_add_value(struct text *text, const struct data_type *type, uint64_t bits)
+static bool is_number(const struct data_type *type)
 {
-    if (!type || type->size_bytes == 0 || type->size_bytes > sizeof bits)
-        return false;
+    return type->size_bytes > 0 && type->size_bytes <= sizeof(uint64_t) &&
+           (type->kind == TYPE_SIGNED || type->kind == TYPE_UNSIGNED ||
+            type->kind == TYPE_POINTER ||
+            (type->kind == TYPE_FLOAT && type->size_bytes >= sizeof(float)));
+}
+
+void type_add_number(struct text *text, const struct data_type *type, uint64_t bits)
+{
     uint64_t sign = (uint64_t)1 << (8 * type->size_bytes - 1);
     bits &= sign | (sign - 1);
     union {
@@ -115,9 +118,31 @@ bool type_add_value(struct text *text, const struct data_type *type, uint64_t bi
         text_format(text, "%" PRIu64, bits);
     else if (type->kind == TYPE_POINTER)
         text_format(text, "%#" PRIx64, bits);
-    else if (type->kind == TYPE_FLOAT && type->size_bytes >= sizeof(float))
-        text_format(text, "%g", type->size_bytes == sizeof(float) ? slim.number : wide.number);
     else
+        text_format(text, "%g", type->size_bytes == sizeof(float) ? slim.number : wide.number);
+}
+
+bool type_add_value(struct text *text, struct typed_range range, uint64_t bits)
+{
+    const struct data_type *numbers[sizeof bits];
+    const struct type_member *member;
+    size_t count = 0;
+    if (!range.type || range.size_bytes == 0 || range.size_bytes > sizeof bits)
         return false;
+    for (uint64_t at = 0; at < range.size_bytes; at += numbers[count++]->size_bytes) {
+        struct typed_range part = {range.type, range.offset + at, 1};
+        while (type_step_in(&part, &member))
+            continue;
+        if (part.offset > 0 || !is_number(part.type) ||
+            part.type->size_bytes > range.size_bytes - at)
+            return false;
+        numbers[count] = part.type;
+    }
+    text_add(text, count > 1 ? "{" : "");
+    for (size_t i = 0, at = 0; i < count; at += numbers[i++]->size_bytes) {
+        text_add(text, i > 0 ? ", " : "");
+        type_add_number(text, numbers[i], bits >> 8 * at);
+    }
+    text_add(text, count > 1 ? "}" : "");
     return true;
 }

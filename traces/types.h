@@ -44,16 +44,17 @@ struct typed_range {
     uint64_t offset, size_bytes;
 };
 
-/*
- * Adds what follows the object's name, such as "[2][1].mass" or "[8..15]", if `text` is not NULL.
- * Returns the type whose bytes the range is, or NULL.
- */
-const struct data_type *type_add_path(struct text *text, struct typed_range range);
+/* Adds what follows the object's name, such as "[2][1].mass" or "[8..15]". */
+void type_add_path(struct text *text, struct typed_range range);
 
 /* An allocated block that has room for only one element is that element, and no array. */
 const struct data_type *type_of_object(const struct data_type *type, uint64_t size_bytes);
 
-/* False, adding nothing, unless the type is a number or a pointer of up to 8 bytes. */
-bool type_add_value(struct text *text, const struct data_type *type, uint64_t bits);
+/* The type must be a number or a pointer, of 1 to 8 bytes. */
+void type_add_number(struct text *text, const struct data_type *type, uint64_t bits);
+
+/* "1.5" or "{1, 2}". False, adding nothing, unless the range is whole numbers of 8 bytes at most.
+ */
+bool type_add_value(struct text *text, struct typed_range range, uint64_t bits);
 
 #endif

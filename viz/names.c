@@ -134,8 +134,7 @@ static bool add_typed_value(struct text *text, struct trace *trace, struct memor
 {
     struct rows rows = select_object(trace, stretch);
     bool is_named =
-        rows_next(&rows) &&
-        type_add_value(text, type_add_path(NULL, range_in(&rows, stretch)), (uint64_t)bits);
+        rows_next(&rows) && type_add_value(text, range_in(&rows, stretch), (uint64_t)bits);
     rows_close(&rows);
     return is_named;
 }
@@ -168,7 +167,7 @@ void name_stored_value(struct text *text, struct trace *trace, int64_t op, int64
     while (rows_next(&rows)) {
         struct data_type type =
             guess_type(rows_text(&rows, 0), rows_integer(&rows, 1) != 0, bits, stretch.size_bytes);
-        type_add_value(text, &type, (uint64_t)bits);
+        type_add_number(text, &type, (uint64_t)bits);
     }
 }
 
@@ -194,6 +193,12 @@ static const char *atomic_operation(const char *detail)
     return string_starts_with(detail, "shmem_") ? strrchr(detail, '_') + 1 : detail;
 }
 
+bool call_is_strided(const char *function)
+{
+    return strstr(function, "_iput") || strstr(function, "_iget") || strstr(function, "_ibput") ||
+           strstr(function, "_ibget");
+}
+
 void name_call(struct text *text, struct trace *trace, int64_t op)
 {
     enum {
@@ -210,27 +215,31 @@ void name_call(struct text *text, struct trace *trace, int64_t op)
     };
     struct rows rows =
         TRACE_SELECT(trace,
-                     "SELECT kind, iif(kind = 'atomic', detail, ''), symbol, peer,"
+                     "SELECT kind, detail, symbol, peer,"
                      " segment, " OPERAND_OFFSET ","
                      " bytes, start_ns, iif(kind LIKE 'put%' AND bytes <= 8, value, NULL), context"
                      " FROM ops o WHERE id = ?",
                      op);
     if (!rows_next(&rows))
         return;
+    /* The trace has no strides, so such a call is named by where it starts. */
+    bool is_strided = call_is_strided(rows_text(&rows, DETAIL));
+    text_add(text, is_strided ? "strided " : "");
     text_add_printable(text, rows_text(&rows, KIND));
-    if (*rows_text(&rows, DETAIL)) {
+    if (strcmp(rows_text(&rows, KIND), "atomic") == 0 && *rows_text(&rows, DETAIL)) {
         text_add(text, " ");
         text_add_printable(text, atomic_operation(rows_text(&rows, DETAIL)));
     }
     if (*rows_text(&rows, SYMBOL) || !rows_is_null(&rows, PEER))
         text_add(text, " ");
     struct memory_range operand = {rows_integer(&rows, SEGMENT), rows_integer(&rows, OFFSET),
-                                   rows_integer(&rows, BYTES), rows_integer(&rows, START)};
+                                   is_strided ? 1 : rows_integer(&rows, BYTES),
+                                   rows_integer(&rows, START)};
     if (rows_is_null(&rows, PEER) || !name_memory(text, trace, operand))
         text_add_printable(text, rows_text(&rows, SYMBOL));
     if (!rows_is_null(&rows, PEER))
         text_format(text, "@%" PRId64, rows_integer(&rows, PEER));
-    if (!rows_is_null(&rows, SENT)) {
+    if (!rows_is_null(&rows, SENT) && !is_strided) {
         text_add(text, " = ");
         name_value(text, trace, op, rows_integer(&rows, SENT), operand.size_bytes);
     }

@@ -34,6 +34,9 @@ void name_value(struct text *text, struct trace *trace, int64_t op, int64_t bits
 void name_stored_value(struct text *text, struct trace *trace, int64_t op, int64_t bits,
                        struct memory_range stretch);
 
+/* By the name of its C function. Its row then has its first address, and all of its bytes. */
+bool call_is_strided(const char *function);
+
 /* "put data[0]@1 = 42" */
 void name_call(struct text *text, struct trace *trace, int64_t op);
 

@@ -62,7 +62,7 @@ void values_add(struct text *text, const struct named_word *word, uint64_t bits)
     const char *type = word->type ? word->type : "";
     uint64_t sign = (uint64_t)1 << ((8 * word->size_bytes - 1) % 64);
     bits &= 2 * sign - 1;
-    if (word->object_type && type_add_value(text, type_add_path(NULL, range_of(word)), bits))
+    if (type_add_value(text, range_of(word), bits))
         return;
     union {
         uint64_t bits;

@@ -67,6 +67,22 @@ static void tells_the_exchange_in_order(void **state)
     assert_contains(RUN_LESSON("first-key", "--explain").out, "RKEY_REQ");
 }
 
+/* Releasing a lock completes the holder's puts, so only the release can be late. */
+static void does_not_call_a_released_locks_data_late(void **state)
+{
+    (void)state;
+    write_file("test.scn",
+               "pes 3\nheap guard\nheap x\nall { lock guard; put x@0 = me; unlock guard }\n");
+    assert_status(PGASIM("run", "test.scn"), 0);
+    const char *story = EXPLAIN(
+        "--op",
+        query_text("test.db",
+                   "SELECT min(o.id) FROM ops o JOIN messages m ON m.op = o.id"
+                   " WHERE o.kind = 'unlock' AND m.kind != 'ack' AND m.handled_seq > o.end_seq"));
+    assert_contains(story, "Its write to the lock itself is still on its way.");
+    assert_lacks(story, "has not landed");
+}
+
 static void shows_the_address_arithmetic(void **state)
 {
     (void)state;
@@ -293,6 +309,7 @@ int main(void)
         FOLDER_TEST(shortens_a_long_run_but_keeps_its_finding),
         FOLDER_TEST(keeps_hostile_text_as_text),
         FOLDER_TEST(survives_nonsense_in_a_trace),
+        FOLDER_TEST(does_not_call_a_released_locks_data_late),
         FOLDER_TEST(tells_a_c_program),
         FOLDER_TEST(says_that_a_run_was_interrupted),
         FOLDER_TEST(rejects_bad_requests),

@@ -50,6 +50,37 @@ static void values_have_the_names_and_types_of_the_source(void **state)
     }
 }
 
+static void small_elements_are_not_shown_as_one_number(void **state)
+{
+    (void)state;
+    static const char source[] = "int pair[2], apart[4];\n"
+                                 "float halves[2];\n"
+                                 "struct { short a, b; float c; } mixed;\n"
+                                 "int main(void) {\n"
+                                 "    shmem_init();\n"
+                                 "    int from[2] = {1, -2};\n"
+                                 "    __typeof__(mixed) whole = {3, 4, 0.5f};\n"
+                                 "    if (shmem_my_pe() == 0) {\n"
+                                 "        shmem_int_put(pair, from, 2, 1);\n"
+                                 "        shmem_float_put(halves, (float[]){1.5f, 2.5f}, 2, 1);\n"
+                                 "        shmem_putmem(&mixed, &whole, sizeof whole, 1);\n"
+                                 "        shmem_int_iput(apart, from, 2, 1, 2, 1);\n"
+                                 "    }\n"
+                                 "    shmem_finalize();\n"
+                                 "}\n";
+    struct ran ran;
+    FOR_EACH_COMPILER(source, ran)
+    {
+        assert_status(ran, 0);
+        const char *story = PGASIM("explain", "a.db").out;
+        assert_contains(story, "pair[0..1] is now {1, -2}.");
+        assert_contains(story, "halves[0..1] is now {1.5, 2.5}.");
+        assert_contains(story, "mixed is now {3, 4, 0.5}.");
+        assert_contains(story, "strided put apart[0]@1");
+        assert_lacks(story, "apart[0..1]");
+    }
+}
+
 static void a_block_takes_the_name_of_the_pointer_that_keeps_it(void **state)
 {
     (void)state;
@@ -154,6 +185,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(values_have_the_names_and_types_of_the_source),
+        FOLDER_TEST(small_elements_are_not_shown_as_one_number),
         FOLDER_TEST(a_block_takes_the_name_of_the_pointer_that_keeps_it),
         FOLDER_TEST(a_race_shows_the_element_and_the_calls_of_both_accesses),
         FOLDER_TEST(an_exit_finding_is_at_the_return_that_was_taken),

@@ -114,6 +114,8 @@ void tell_call_end(struct teller *teller, const struct call_row *call)
 
     if (undone && call->kind == CALL_GET_NBI)
         say(teller, " The data is not there yet: a quiet will wait for it.");
+    else if (undone && KIND_AMONG(call->kind, CALL_LOCK, CALL_UNLOCK))
+        say(teller, " Its write to the lock itself is still on its way.");
     else if (undone)
         say(teller, " The data has not landed yet.");
     if (KIND_AMONG(call->kind, CALL_WAIT, CALL_SYNC, CALL_LOCK))

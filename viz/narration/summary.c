@@ -39,7 +39,7 @@ static void add_look_ups(const struct narration *narration, struct text *out)
                                       " sum(key = 'computed') FROM window_ops",
                                       "pe", "AND key IN ('hit', 'miss', 'computed')");
     while (rows_next(&rows) && !rows_is_null(&rows, 0)) {
-        text_format(out, "  Key look-ups: %s, %" PRId64 " miss%s",
+        text_format(out, "  Key look-ups, one for each call: %s, %" PRId64 " miss%s",
                     count_of(rows_integer(&rows, 0), "hit").text, rows_integer(&rows, 1),
                     rows_integer(&rows, 1) == 1 ? "" : "es");
         if (rows_integer(&rows, 2) > 0)

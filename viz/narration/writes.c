@@ -67,7 +67,8 @@ static const struct call_row *pending_write(const struct chronicle *chronicle,
 
 static bool overlap(const struct call_row *one, const struct call_row *other)
 {
-    if (one->remote_address < 0 || other->remote_address < 0)
+    if (one->remote_address < 0 || other->remote_address < 0 || call_is_strided(one->detail) ||
+        call_is_strided(other->detail))
         return false;
     return one->remote_address <= other->remote_address
                ? other->remote_address - one->remote_address < one->bytes
