@@ -54,13 +54,11 @@ export function editing(path) {
  */
 function locate(doc, { line, column, length = 1, severity, message }) {
     const { from, to, text } = doc.line(Math.max(1, Math.min(line, doc.lines)));
-    const start = Math.min(
-        to,
-        from + (column ? column - 1 : text.length - text.trimStart().length),
-    );
+    /** A column counts characters, and the editor counts an emoji twice. @param {number} count */
+    const after = (count) => from + [...text].slice(0, count).join("").length;
     return {
-        from: start,
-        to: column ? Math.min(to, start + length) : to,
+        from: column ? after(column - 1) : to - text.trimStart().length,
+        to: column ? after(column - 1 + length) : to,
         severity: severity === "error" || severity === "warning" ? severity : "info",
         message,
     };

@@ -111,6 +111,8 @@ test("errors and findings stand at their lines, and go when they are mended", as
         "pe",
         "put",
     ]);
+    await student.run('heap data\npe 0 { print "é😀"; put dta@1 = 1 }\n');
+    assert.equal(await page.locator(".cm-lintRange-error").textContent(), "dta");
 
     await student.run(FLAG);
     assert.match((await student.captions()).join(), /^assert data == 42 \} <- race/);
@@ -184,4 +186,12 @@ test("an exercise checks itself, and deleting what is graded does not solve it",
     await page.locator("#open-contents").click();
     await student.sees(/solved/, page.locator("[aria-current=page]"));
     await page.keyboard.press("Escape");
+});
+
+test("a downloaded table has no formulas, and keeps its numbers", async () => {
+    await freshSandbox();
+    await student.run('pe 0 { print "=1+1"; print "a;@b"; print -5 }\n');
+    await query("SELECT text FROM output");
+    const { bytes } = await student.download("Download CSV");
+    assert.equal(bytes.toString(), "text\n'=1+1\na;'@b\n-5\n");
 });

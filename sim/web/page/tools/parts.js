@@ -1,5 +1,5 @@
 // What the tools are made of.
-import { csvParseRows } from "d3-dsv";
+import { csvFormatRows, csvParseRows } from "d3-dsv";
 import { join, split } from "shlex";
 import { baseName, button, h } from "../dom.js";
 import { blobOf, download } from "../files.js";
@@ -184,6 +184,17 @@ export function picture(name, bytes) {
 }
 
 /**
+ * A program can come by a link, and a spreadsheet would run a cell of its output that starts with "=".
+ * @param {string[][]} rows
+ */
+function forSpreadsheet(rows) {
+    /** @param {string} cell */
+    const guard = (cell) =>
+        Number.isNaN(Number(cell)) ? cell.replace(/(^|[;\t])(?=[ "]*[=+\-@])/g, "$1'") : cell;
+    return `${csvFormatRows(rows.map((row) => row.map(guard)))}\n`;
+}
+
+/**
  * @param {string} csv
  * @param {string} name for downloading it
  * @param {string[]} [wanted] the columns to show, if not all
@@ -218,7 +229,7 @@ export function table(csv, name, wanted) {
             "p",
             {},
             shown.length < rows.length ? `The first ${shown.length} of ${count}` : count,
-            button("Download CSV", () => download(name, csv), "quiet icon-download"),
+            button("Download CSV", () => download(name, forSpreadsheet(all)), "quiet icon-download"),
         ),
     );
 }
