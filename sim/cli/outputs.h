@@ -12,7 +12,7 @@ struct job;
 
 /*
  * False, with a problem, if a file of that kind may not be written there. The inputs are the files
- * that the arguments name, stdin and the job's sources; the job may be NULL.
+ * that the arguments or their scenarios name, stdin and the job's sources; the job may be NULL.
  */
 bool output_check(const char *path, enum file_kind kind, const struct arguments *arguments,
                   const struct job *job, struct problem *problem);

@@ -165,7 +165,11 @@ static void test_files(struct session *session, struct problem *problem)
     struct discovered files = {0};
     for (size_t i = 0; i < arguments->operands.count; i++)
         discover(&files, arguments->operands.items[i], problem);
-    if (problem->status == STATUS_OK && check_transcripts(arguments, &files, problem))
+    struct arguments unfolded = *arguments;
+    unfolded.operands.items = (const char **)files.paths.items;
+    unfolded.operands.count = files.paths.count;
+    if (problem->status == STATUS_OK && outputs_check_given(&unfolded, NULL, problem) &&
+        check_transcripts(arguments, &files, problem))
         run_files(session, &files, problem);
     ARRAY_FREE_WITH(files.paths, free);
 }

@@ -104,6 +104,20 @@ bool scenario_check_syntax(const char *path, struct problem *problem)
     return parsed;
 }
 
+bool scenario_names_input(const char *path, const char *input_path)
+{
+    struct script *script = script_read(path, &(struct problem){0});
+    bool is_named = false;
+    for (size_t i = 0; script && i < script->sections.count; i++) {
+        const struct section *section = script->sections.items[i];
+        is_named |= path_is_among(input_path, section->arguments.items, section->arguments.count) ||
+                    (section->is_input_a_file &&
+                     paths_are_one_file(input_path, script_path_to(script, "", section->input)));
+    }
+    script_free(script);
+    return is_named;
+}
+
 void scenario_free(struct scenario *scenario)
 {
     if (!scenario)

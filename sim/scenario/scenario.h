@@ -103,6 +103,8 @@ struct scenario *scenario_load_text(const char *path, const char *text, size_t s
 void scenario_free(struct scenario *scenario);
 /* Only reads and parses a scenario file, such as a key that has no program of its own. */
 bool scenario_check_syntax(const char *path, struct problem *problem);
+/* Whether that is a scenario whose `input` or `args`, in any variant, name the second file. */
+bool scenario_names_input(const char *path, const char *input_path);
 
 /*
  * The word of an EXPECT_MEMORY, as the simulator's last run left it. False, adding the reason to

@@ -15,6 +15,10 @@ static void make_files(void)
     write_file("main.c", PROGRAM);
     write_file("util.h", "int util(void);\n");
     write_file("data.svg", "read by the program\n");
+    write_file("notes.txt", "its stdin\n");
+    write_file(
+        "reads.scn",
+        "program \"main.c\" args \"data.svg\"\nvariant pes=3 { input file \"notes.txt\" }\n");
     assert_status(SHELL("\"$0\" run a.scn && \"$0\" test --update a.scn && cp a.db trace.svg &&"
                         "head -c 200 a.db >cut.db && ln -s main.c link.svg && ln a.scn hard.csv &&"
                         "ln -s a.scn fails.db && ln -s main.c plain.golden && echo save >commands"),
@@ -44,6 +48,10 @@ static void each_command_refuses_and_writes_nothing(void **state)
         {"run a.scn -o trace.db --watch", "the trace 'trace.svg'"},
         {"run fails.scn", "not a pgasim trace"},
         {"run main.c --draw data.svg -- data.svg", "also an input"},
+        {"run reads.scn --draw data.svg", "also an input"},
+        {"test reads.scn --junit notes.txt", "also an input"},
+        {"test . --junit notes.txt", "also an input"},
+        {"test --against reads.scn main.c --junit notes.txt", "also an input"},
         {"run a.scn -o a.db <a.db", "also an input"},
         {"explore fails.scn", "not a pgasim trace"},
         {"explore a.scn -o main.c", "not a pgasim trace"},
