@@ -204,12 +204,14 @@ struct turn_reads journal_reads(const struct journal *journal, uint64_t since)
         if (entry->is_store || is_stored_since(journal, &entry->location, since))
             continue;
         reads.digest += digest_of(&entry->location, entry->location.value);
+        reads.places += digest_of(&entry->location, 0);
         reads.are_deliberate |= !entry->incidental;
     }
     return reads;
 }
 
-struct polled *journal_list_reads(struct thread *thread, uint64_t since, size_t count, bool refresh)
+struct polled *journal_list_reads(struct thread *thread, uint64_t since, size_t count,
+                                  enum refresh refresh)
 {
     const struct journal *journal = journal_of(thread);
     struct polled *reads = host_alloc(thread->host, count * sizeof *reads);
@@ -218,7 +220,8 @@ struct polled *journal_list_reads(struct thread *thread, uint64_t since, size_t 
         if (entry->is_store)
             continue;
         reads[--count] = entry->location;
-        if (refresh && is_stored_since(journal, &entry->location, since))
+        if ((refresh == REFRESH_OWN && entry->location.pe == thread->pe) ||
+            (refresh != REFRESH_NONE && is_stored_since(journal, &entry->location, since)))
             reads[count].value = present_value(thread, &entry->location);
     }
     return reads;

@@ -32,16 +32,22 @@ struct turn_reads {
     size_t count;
     bool are_deliberate; /* some are neither incidental, nor of what the turn itself stored */
     uint64_t digest;     /* of those that the turn did not store */
+    uint64_t places;     /* the same, without their values */
 };
 
 struct journal *journal_of(struct thread *thread);
 struct turn_reads journal_reads(const struct journal *journal, uint64_t since);
-/*
- * Lists those reads in a block from host_alloc. With `refresh`, a word that the turn stored is
- * given its present value, so that the thread does not wake itself.
- */
+
+/* Which words are given their present values, so that the thread does not wake itself. */
+enum refresh {
+    REFRESH_NONE,
+    REFRESH_STORED, /* by the turn */
+    REFRESH_OWN     /* all of its PE's */
+};
+
+/* Lists those reads in a block from host_alloc. */
 struct polled *journal_list_reads(struct thread *thread, uint64_t since, size_t count,
-                                  bool refresh);
+                                  enum refresh refresh);
 /* A digest of the own state that was reported as stores and progress. */
 uint64_t journal_state(struct thread *thread);
 /* How many of its PE's transfers are under way. */

@@ -23,7 +23,8 @@ struct turn {
     bool wrote, exchanged, drifted, timeless;
     bool awaits_fetch; /* it has started a non-blocking fetch, and no quiet since */
     bool is_idle;
-    bool is_stuck; /* it would be idle, but for a count that the loop itself does not look at */
+    bool fools_itself; /* what it read has changed, but only by the thread's own doing */
+    bool is_stuck;     /* it would be idle, but for a count that the loop itself does not look at */
 };
 
 /* A turn that only pays a machine's costs is as idle as one that takes no time. */
@@ -137,8 +138,10 @@ static void poll_reads(struct thread *thread, const struct loop *loop, const str
     size_t count = turn->reads.count;
     if (loop->before_wait)
         loop->before_wait(thread);
-    struct polled *reads =
-        journal_list_reads(thread, turn->start.accesses, count, turn->is_idle || !turn->is_stuck);
+    enum refresh refresh = turn->fools_itself                 ? REFRESH_OWN
+                           : turn->is_idle || !turn->is_stuck ? REFRESH_STORED
+                                                              : REFRESH_NONE;
+    struct polled *reads = journal_list_reads(thread, turn->start.accesses, count, refresh);
     thread_poll(thread, reads, count, loop->poll_flags | flags);
     host_free(thread->host, reads, count * sizeof *reads);
 }
@@ -218,12 +221,27 @@ static void stand_aside(struct thread *thread, struct loop *loop, const struct t
     action->spin = (struct spin){0};
 }
 
-static void judge_for_chooser(struct thread *thread, struct loop *loop, const struct turn *turn)
+/*
+ * The C library may write, unseen, what the loop then reads. That looks like news, and the others
+ * would never get a turn. But it is none if nobody else has moved for two turns.
+ */
+static void note_loneliness(struct thread *thread, struct loop *loop, struct turn *turn)
 {
+    uint64_t others_steps = world_step_index(thread->world) - task_of(thread)->step_count;
+    bool is_alone = others_steps == loop->others_steps && turn->reads.places == loop->places;
+    loop->lone_turns = is_alone ? loop->lone_turns + 1 : 0;
+    loop->others_steps = others_steps;
+    loop->places = turn->reads.places;
+    turn->fools_itself = loop->lone_turns >= 2 && loop->same_reads == 0;
+}
+
+static void judge_for_chooser(struct thread *thread, struct loop *loop, struct turn *turn)
+{
+    note_loneliness(thread, loop, turn);
     /* A turn that only takes the next ticket is work, and one that undoes its addition is not. */
     bool looked =
         !loop->is_counted && (turn->reads.are_deliberate || (turn->exchanged && !turn->drifted));
-    bool waits = looked && has_met(thread, loop, turn->reads.digest);
+    bool waits = looked && (has_met(thread, loop, turn->reads.digest) || turn->fools_itself);
     bool grows = looked && may_grow(thread, loop, turn);
     if (waits && journal_of(thread)->tally.output != turn->start.output)
         set_output(thread, turn->start.output);

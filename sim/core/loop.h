@@ -40,7 +40,8 @@ struct loop {
     uint64_t reads, most_unfinished;
     uint64_t same_reads, idle_turns, timeless_turns; /* of such turns in a row */
     uint64_t extra_turns, linger_until;
-    uint64_t retries;    /* in a timed run: turns that both read and wrote */
+    uint64_t places, others_steps, lone_turns; /* see note_loneliness */
+    uint64_t retries;                          /* in a timed run: turns that both read and wrote */
     unsigned poll_flags; /* POLL_PROGRESS if the last turn called the library */
 };
 
