@@ -10,8 +10,8 @@
 #define ASSUMPTIONS(X)                                                                             \
     X(ASSUMES_TRANSPORT, "transport",                                                              \
       "this transport is used: it orders more than OpenSHMEM promises, and ucx does not")          \
-    X(ASSUMES_IDIOMS, "idioms", \
-      "the words of a put land in order, as do puts to one place: `races lenient` says so") \
+    X(ASSUMES_IDIOMS, "idioms",                                                                    \
+      "the words of a put land in order, as do puts to one place: `races lenient` says so")        \
     X(ASSUMES_CLOCK, "clock",                                                                      \
       "the time does not matter: the program read the clock, and other times were not tried")      \
     X(ASSUMES_FILES, "files",                                                                      \
@@ -21,11 +21,21 @@
     X(ASSUMES_MEMORY_ORDER, "memory-order",                                                        \
       "the atomics of its threads act as memory_order_seq_cst: weaker orders were not tried")      \
     X(ASSUMES_OPENMP, "openmp",                                                                    \
-      "OpenMP's teams have these sizes, and its loops hand out their chunks in rising order")      \
+      "OpenMP's teams have these sizes, loops are static by default, and chunks go out in order")  \
     X(ASSUMES_LIBRARY, "library",                                                                  \
-      "code that pgasim cannot see into shares nothing: the program can call some") \
-    X(ASSUMES_STRUCTS, "structs", \
-      "no shared struct is passed or returned by value: gcc hides that, and PGASIM_CC=clang does not")
+      "code that pgasim cannot see into shares nothing: the program can call some")                \
+    X(ASSUMES_STRUCTS, "structs",                                                                  \
+      "no shared struct is passed or returned by value: gcc hides that, and PGASIM_CC=clang does not") \
+    X(ASSUMES_ARRAYS, "arrays",                                                                    \
+      "a test or wait sees all its words at one instant, and _any takes those that pass in turn")  \
+    X(ASSUMES_COLLECTIVES, "collectives",                                                          \
+      "a broadcast or scan waits just where pgasim's does: a real one may wait for more, or fewer") \
+    X(ASSUMES_ROUNDING, "rounding",                                                                \
+      "floating-point numbers are reduced in the order of the PEs: others round differently")      \
+    X(ASSUMES_WAKE_UPS, "wake-ups",                                                                \
+      "only a signal ends a wait on a condition, and it wakes the thread that came first")         \
+    X(ASSUMES_WEAK_EXCHANGE, "weak-exchange",                                                      \
+      "a weak compare-and-exchange fails only if the values differ")
 /* clang-format on */
 
 #define AS_ASSUMPTION(constant, name, words) constant,

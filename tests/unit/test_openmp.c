@@ -7,10 +7,13 @@
 
 static void write_program(const char *body)
 {
-    write_file("p.c", formatted("#include <assert.h>\n#include <omp.h>\n#include <stdio.h>\n"
-                                "#include <stdlib.h>\n#define OMP(words) _Pragma(#words)\n"
-                                "int x, a[4];\nint main(int count, char **words) { %s }\n",
-                                body));
+    write_file(
+        "p.c",
+        formatted(
+            "#include <assert.h>\n#include <omp.h>\n#include <pthread.h>\n#include <stdio.h>\n"
+            "#include <stdlib.h>\n#define OMP(words) _Pragma(#words)\n"
+            "int x, a[4];\nint main(int count, char **words) { %s }\n",
+            body));
 }
 
 static void what_is_not_modelled_is_refused_by_name(void **state)
@@ -31,6 +34,41 @@ static void what_is_not_modelled_is_refused_by_name(void **state)
     }
     if (SHELL("command -v clang").status == 0)
         assert_contains(SHELL("PGASIM_CC=clang \"$0\" cc -fopenmp p.c").err, "not clang's");
+}
+
+static void a_task_may_not_outlive_a_variable_that_it_shares(void **state)
+{
+    (void)state;
+    static const char source[] = "#define OMP(words) _Pragma(#words)\n"
+                                 "void f(void) { int n = 0; %s }\n"
+                                 "int main(void) { OMP(omp parallel) OMP(omp single) f(); }\n";
+    static const struct {
+        const char *body;
+        int status;
+    } cases[] = {
+        {"OMP(omp task shared(n)) n++;", 1},
+        {"OMP(omp task shared(n)) n++; OMP(omp taskwait)", 0},
+        {"OMP(omp task firstprivate(n)) n++;", 0},
+        {"OMP(omp task shared(n)) { OMP(omp task shared(n)) n++; } OMP(omp taskwait)", 1},
+        {"OMP(omp taskgroup) OMP(omp task shared(n)) { OMP(omp task shared(n)) n++; }", 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_file("p.c", formatted(source, cases[i].body));
+        struct ran ran = PGASIM("explore", "p.c", "-fopenmp", "--pes", "1", "--keep-going",
+                                "--max-schedules", "300");
+        assert_status(ran, cases[i].status);
+        assert_contains(ran.err, cases[i].status ? "the task made at line 2" : "nothing found");
+    }
+}
+
+static void tasks_may_use_their_threads_specific_data(void **state)
+{
+    (void)state;
+    write_program("pthread_key_t key; pthread_key_create(&key, 0);"
+                  "OMP(omp parallel) { pthread_setspecific(key, calloc(1, 4)); OMP(omp barrier)"
+                  "OMP(omp single) for (int i = 0; i < 6; i++)"
+                  "OMP(omp task) ++*(int *)pthread_getspecific(key); }");
+    assert_status(PGASIM("run", "p.c", "-fopenmp", "--pes", "1"), 0);
 }
 
 static void the_environment_sets_teams_and_schedules(void **state)
@@ -72,6 +110,8 @@ int main(void)
     setenv("PGASIM_CC", "gcc", 1);
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(what_is_not_modelled_is_refused_by_name),
+        FOLDER_TEST(a_task_may_not_outlive_a_variable_that_it_shares),
+        FOLDER_TEST(tasks_may_use_their_threads_specific_data),
         FOLDER_TEST(the_environment_sets_teams_and_schedules),
         FOLDER_TEST(a_search_tries_each_order_of_tasks_and_sections),
     };

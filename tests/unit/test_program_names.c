@@ -81,6 +81,25 @@ static void small_elements_are_not_shown_as_one_number(void **state)
     }
 }
 
+static void a_row_is_not_named_as_if_it_were_its_table(void **state)
+{
+    (void)state;
+    static const char source[] = "int main(void) {\n"
+                                 "    shmem_init();\n"
+                                 "    long *rows[2];\n"
+                                 "    for (int i = 0; i < 2; i++)\n"
+                                 "        rows[i] = shmem_calloc(4, sizeof(long));\n"
+                                 "    rows[1][2] = 5;\n"
+                                 "    shmem_finalize();\n"
+                                 "}\n";
+    struct ran ran;
+    FOR_EACH_COMPILER(source, ran)
+    {
+        assert_status(ran, 0);
+        assert_contains(PGASIM("viz", "a.db").out, "rows[][2] = 5");
+    }
+}
+
 static void a_block_takes_the_name_of_the_pointer_that_keeps_it(void **state)
 {
     (void)state;
@@ -186,6 +205,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(values_have_the_names_and_types_of_the_source),
         FOLDER_TEST(small_elements_are_not_shown_as_one_number),
+        FOLDER_TEST(a_row_is_not_named_as_if_it_were_its_table),
         FOLDER_TEST(a_block_takes_the_name_of_the_pointer_that_keeps_it),
         FOLDER_TEST(a_race_shows_the_element_and_the_calls_of_both_accesses),
         FOLDER_TEST(an_exit_finding_is_at_the_return_that_was_taken),

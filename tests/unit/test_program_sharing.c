@@ -59,10 +59,23 @@ static void what_lies_outside_the_search_is_named(void **state)
         {"static _Atomic int n; n++", "[]"},
         {"static _Atomic int n; if (n++) pthread_create(0, 0, 0, 0)", "[\"memory-order\"]"},
         {"localtime(&x)", "[\"library\"]"},
+        {"float part; modff(me, &part)", "[\"library\"]"},
+        {"lgamma(me); x = signgam", "[\"library\"]"},
+        {"unsigned seed = 1; double part; modf(rand_r(&seed), &part)", "[]"},
+        {"static int a[2]; shmem_int_wait_until_all(a, 2, 0, SHMEM_CMP_EQ, 0)", "[]"},
+        {"static int a[2]; shmem_int_wait_until_any(a, 2, 0, SHMEM_CMP_EQ, 0)", "[\"arrays\"]"},
+        {"shmem_long_broadcast(SHMEM_TEAM_WORLD, &x, &x, 1, 0)", "[\"collectives\"]"},
+        {"shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &x, &x, 1)", "[]"},
+        {"static double d; shmem_double_max_reduce(SHMEM_TEAM_WORLD, &d, &d, 1)", "[]"},
+        {"static double d; shmem_double_sum_reduce(SHMEM_TEAM_WORLD, &d, &d, 1)", "[\"rounding\"]"},
+        {"static pthread_mutex_t m; static pthread_cond_t c; pthread_mutex_lock(&m);"
+         "pthread_cond_timedwait(&c, &m, &(struct timespec){0})",
+         "[\"wake-ups\"]"},
+        {"int old = 0; __atomic_compare_exchange_n(&me, &old, 1, 1, 5, 5)", "[\"weak-exchange\"]"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_program(cases[i][0]);
-        struct ran ran = PGASIM("explore", "a.c", "--json", "-w", "-lm");
+        struct ran ran = PGASIM("explore", "a.c", "--pes", "3", "--json", "-w", "-lm");
         assert_contains(ran.out, formatted("\"assumes\": %s,", cases[i][1]));
         assert_int_equal(strstr(ran.err, "it assumes that") != NULL,
                          strcmp(cases[i][1], "[]") != 0);
@@ -99,6 +112,29 @@ static void workers_report_their_assumptions(void **state)
     assert_contains(ran.out, "\"assumes\": [\"clock\"]");
 }
 
+static void a_second_result_or_a_seed_can_race(void **state)
+{
+    (void)state;
+    static const char *const calls[] = {"modf(me, (double *)&x)", "frexp(me, (int *)&x)",
+                                        "rand_r((unsigned *)&x)"};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        write_program(formatted("if (me) %s; else shmem_long_g(&x, 1)", calls[i]));
+        assert_contains(PGASIM("run", "a.c", "-w", "-lm").err, "PE 1's store");
+    }
+}
+
+/* The loop reads a word that it changes itself, where pgasim cannot see that. */
+static void an_unseen_write_does_not_starve_what_a_loop_waits_for(void **state)
+{
+    (void)state;
+    write_program("static float n; if (!me) shmem_long_atomic_set(&x, 1, 1);"
+                  "else while (!shmem_long_test(&x, SHMEM_CMP_EQ, 1)) modff(n + 1, &n)");
+    assert_status(PGASIM("run", "a.c", "-lm", "--no-trace", "--set", "max-steps=1000"), 0);
+    struct ran ran =
+        PGASIM("explore", "a.c", "-lm", "--max-schedules", "3", "--set", "max-steps=100000");
+    assert_contains(ran.err, "nothing found");
+}
+
 static void a_string_that_the_library_reads_can_race(void **state)
 {
     (void)state;
@@ -117,6 +153,8 @@ int main(void)
         FOLDER_TEST(what_lies_outside_the_search_is_named),
         FOLDER_TEST(a_struct_passed_by_value_is_seen_or_assumed),
         FOLDER_TEST(workers_report_their_assumptions),
+        FOLDER_TEST(a_second_result_or_a_seed_can_race),
+        FOLDER_TEST(an_unseen_write_does_not_starve_what_a_loop_waits_for),
         FOLDER_TEST(a_string_that_the_library_reads_can_race),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

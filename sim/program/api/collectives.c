@@ -168,6 +168,12 @@ static struct data_call begin(struct strand *strand, enum call_kind kind,
     return call;
 }
 
+static void assume_if(bool applies, enum assumption assumption)
+{
+    if (applies)
+        thread_assume(running_strand->thread, assumption);
+}
+
 /* Nobody waits for a member's source: it says, by entering, that its own is ready. */
 static void open_source(struct data_call *call, uint64_t count, uint64_t stride, bool is_used)
 {
@@ -196,6 +202,7 @@ __attribute__((noinline)) static int broadcast(struct caller caller, const struc
     open_dest(&call, call.count, 1, is_written ? OPENER_ROOT : OPENER_NOBODY);
     if (!is_written)
         call.destination.bytes = NULL;
+    assume_if(call.group.size > 1, ASSUMES_COLLECTIVES);
     data_broadcast(strand->thread->runtime, &call, root);
     return end(strand);
 }
@@ -243,8 +250,9 @@ __attribute__((noinline)) static int alltoall(struct caller caller, const struct
 }
 
 /* In place, the destination holds the member's own operand until that has entered. */
-static void open_combined(struct data_call *call)
+static void open_combined(struct data_call *call, bool rounds)
 {
+    assume_if(rounds && call->group.size > 2, ASSUMES_ROUNDING);
     bool in_place = call->destination.bytes == call->source.bytes;
     open_source(call, call->count, 1, !in_place);
     open_dest(call, call->count, 1, in_place ? OPENER_OWNER : OPENER_ANY);
@@ -253,13 +261,14 @@ static void open_combined(struct data_call *call)
 /* `name` tells operation and type apart, for members that disagree on them. */
 __attribute__((noinline)) static int reduce(struct caller caller, const struct members *members,
                                             struct collective_arguments arguments, const void *work,
-                                            const char *name, combine_function *combine)
+                                            const char *name, combine_function *combine,
+                                            bool rounds)
 {
     struct strand *strand = call_enter(caller);
     struct data_call call = begin(strand, CALL_REDUCE, members, arguments);
     if (members->is_active_set && (int64_t)call.count < 0)
         call_fail(strand, FINDING_BAD_ARGUMENT, "'nreduce' is negative");
-    open_combined(&call);
+    open_combined(&call, rounds);
     call.operands[OPERAND_DEST].series = SERIES_REDUCE;
     if (members->is_active_set && call.count > 0)
         lay_open_work(call.operands, OPERAND_WORK, work,
@@ -272,12 +281,13 @@ __attribute__((noinline)) static int reduce(struct caller caller, const struct m
 
 __attribute__((noinline)) static int scan(struct caller caller, shmem_team_t team,
                                           struct collective_arguments arguments,
-                                          combine_function *add, bool inclusive)
+                                          combine_function *add, bool rounds, bool inclusive)
 {
     struct strand *strand = call_enter(caller);
     struct data_call call = begin(strand, CALL_SCAN, TEAM(team), arguments);
-    open_combined(&call);
+    open_combined(&call, rounds);
     call.name = caller.name;
+    assume_if(call.group.size > 1, ASSUMES_COLLECTIVES);
     data_scan(strand->thread->runtime, &call, add, inclusive);
     return end(strand);
 }
@@ -352,33 +362,43 @@ __attribute__((noinline)) static int scan(struct caller caller, shmem_team_t tea
 #define COMBINE_sum(a, b) (WRAPPING(a) + WRAPPING(b))
 #define COMBINE_prod(a, b) (WRAPPING(a) * WRAPPING(b))
 
-#define DEFINE_REDUCTION(N, T, P, OPERATION)                                                      \
-    static void combine##N##OPERATION(void *into, const void *from, uint64_t count)               \
-    {                                                                                             \
-        for (uint64_t i = 0; i < count; i++) {                                                    \
-            T a = ((T *)into)[i], b = ((const T *)from)[i];                                       \
-            ((T *)into)[i] = (T)COMBINE##OPERATION(a, b);                                         \
-        }                                                                                         \
-    }                                                                                             \
-    int P##N##OPERATION##_reduce(shmem_team_t team, T *dest, const T *source, size_t nreduce)     \
-    {                                                                                             \
-        return reduce(CALLER, TEAM(team), ARGUMENTS(nreduce, T), NULL, __func__,                  \
-                      combine##N##OPERATION);                                                     \
-    }                                                                                             \
-    void P##N##OPERATION##_to_all(T *dest, const T *source, int nreduce, PGASIM_ACTIVE_SET,       \
-                                  T *pWrk, long *pSync)                                           \
-    {                                                                                             \
-        reduce(CALLER, ACTIVE_SET, ARGUMENTS(nreduce, T), pWrk, __func__, combine##N##OPERATION); \
+/* Whether the result depends on the order of the operands. */
+#define ROUNDS_sum(T) ((T)0.5 != 0)
+#define ROUNDS_prod ROUNDS_sum
+#define ROUNDS_and(T) false
+#define ROUNDS_or(T) false
+#define ROUNDS_xor(T) false
+#define ROUNDS_max(T) false
+#define ROUNDS_min(T) false
+
+#define DEFINE_REDUCTION(N, T, P, OPERATION)                                                     \
+    static void combine##N##OPERATION(void *into, const void *from, uint64_t count)              \
+    {                                                                                            \
+        for (uint64_t i = 0; i < count; i++) {                                                   \
+            T a = ((T *)into)[i], b = ((const T *)from)[i];                                      \
+            ((T *)into)[i] = (T)COMBINE##OPERATION(a, b);                                        \
+        }                                                                                        \
+    }                                                                                            \
+    int P##N##OPERATION##_reduce(shmem_team_t team, T *dest, const T *source, size_t nreduce)    \
+    {                                                                                            \
+        return reduce(CALLER, TEAM(team), ARGUMENTS(nreduce, T), NULL, __func__,                 \
+                      combine##N##OPERATION, ROUNDS##OPERATION(T));                              \
+    }                                                                                            \
+    void P##N##OPERATION##_to_all(T *dest, const T *source, int nreduce, PGASIM_ACTIVE_SET,      \
+                                  T *pWrk, long *pSync)                                          \
+    {                                                                                            \
+        reduce(CALLER, ACTIVE_SET, ARGUMENTS(nreduce, T), pWrk, __func__, combine##N##OPERATION, \
+               ROUNDS##OPERATION(T));                                                            \
     }
 
-#define DEFINE_SCANS(N, T, P)                                                         \
-    int P##N##_sum_inscan(shmem_team_t team, T *dest, const T *source, size_t nelems) \
-    {                                                                                 \
-        return scan(CALLER, team, ARGUMENTS(nelems, T), combine##N##_sum, true);      \
-    }                                                                                 \
-    int P##N##_sum_exscan(shmem_team_t team, T *dest, const T *source, size_t nelems) \
-    {                                                                                 \
-        return scan(CALLER, team, ARGUMENTS(nelems, T), combine##N##_sum, false);     \
+#define DEFINE_SCANS(N, T, P)                                                                    \
+    int P##N##_sum_inscan(shmem_team_t team, T *dest, const T *source, size_t nelems)            \
+    {                                                                                            \
+        return scan(CALLER, team, ARGUMENTS(nelems, T), combine##N##_sum, ROUNDS_sum(T), true);  \
+    }                                                                                            \
+    int P##N##_sum_exscan(shmem_team_t team, T *dest, const T *source, size_t nelems)            \
+    {                                                                                            \
+        return scan(CALLER, team, ARGUMENTS(nelems, T), combine##N##_sum, ROUNDS_sum(T), false); \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

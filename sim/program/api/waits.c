@@ -233,6 +233,8 @@ __attribute__((noinline)) static size_t ask(struct caller caller, struct query *
                              .size_bytes = bytes_of(query->count, query->word_bytes)},
                query->words);
     check(strand, query);
+    if (query->count > 1 && (query->quantifier != ALL || !query->blocks))
+        thread_assume(strand->thread, ASSUMES_ARRAYS);
     size_t result =
         query->blocks ? await(strand, query) : quantifiers[query->quantifier].find(strand, query);
     bool has_result = !query->blocks || query->quantifier != ALL;

@@ -71,6 +71,12 @@ const struct mapping *guest_mapping_of(const struct guest *guest, const void *po
     return NULL;
 }
 
+struct strand *guest_stack_owner(const struct guest *guest, const void *pointer)
+{
+    struct strand *strand = ordered_first_beyond(&guest->stacks, (uintptr_t)pointer);
+    return strand && (uintptr_t)pointer >= strand->stack_floor ? strand : NULL;
+}
+
 /* 0 for memory of the C library's, or that the program mapped for itself. */
 static uint64_t private_address_of(const struct guest *guest, uintptr_t pointer)
 {
@@ -81,8 +87,8 @@ static uint64_t private_address_of(const struct guest *guest, uintptr_t pointer)
     offset = pointer - (uintptr_t)guest->malloc_heap.base;
     if (offset <= guest->malloc_heap.used_bytes)
         return PRIVATE_MALLOC + offset;
-    const struct strand *strand = ordered_first_beyond(&guest->stacks, pointer);
-    if (!strand || pointer < strand->stack_floor)
+    const struct strand *strand = guest_stack_owner(guest, (void *)pointer);
+    if (!strand)
         return 0;
     return PRIVATE_STACKS - strand->number * STACK_SPACING_BYTES -
            ((uintptr_t)strand->stack_top - pointer);

@@ -141,7 +141,9 @@ static void settle(const struct guest *guest, const struct unnamed_block *block)
         if (merit_of(at, &block->stale) <= best)
             continue;
         best = merit_of(at, &block->stale);
-        block->name->text = at->name;
+        /* All the rows of a table come from one place, so their name cannot say which it is. */
+        snprintf(block->name->row_text, sizeof block->name->row_text, "%s[]", at->name);
+        block->name->text = at->is_element ? block->name->row_text : at->name;
         block->name->type = at->type;
     }
     block->name->is_settled = true;

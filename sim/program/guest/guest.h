@@ -94,6 +94,7 @@ struct guest {
     ARRAY(char *) environment; /* the program's own changes: "NAME=VALUE", or "NAME" if unset */
     ARRAY(struct thread_key) keys;
     struct table primitives; /* its mutexes and the like, by address */
+    struct table borrowers;  /* the unfinished OpenMP tasks that have loans, by name */
     struct table
         atomic_writers; /* for each word, the threads that wrote it from its last store on */
     char *token_rest;   /* strtok's */
@@ -148,6 +149,8 @@ struct strand {
 void guest_map_segments(struct guest *guest, struct runtime *runtime);
 void guest_unmap_segments(struct guest *guest);
 void guest_map_stack(struct strand *strand);
+/* NULL if it points into no stack of the PE's. */
+struct strand *guest_stack_owner(const struct guest *guest, const void *pointer);
 /* The pointer for a simulated address, which may be in memory that the PE attached; 0 is NULL. */
 void *guest_pointer_to(struct guest *guest, struct runtime *runtime, uint64_t address);
 /* NULL for private memory. */
@@ -182,6 +185,7 @@ struct holder {
     const void *place;
     const char *name;
     const struct data_type *type; /* of the block; NULL for a void pointer */
+    bool is_element;              /* of an array with that name */
 };
 
 /* Starts as {0}. */
@@ -200,7 +204,7 @@ struct block_name {
     const char *text;
     const struct data_type *type;
     bool is_settled;
-    char first_text[64];
+    char first_text[64], row_text[64];
 };
 
 struct unnamed_block {

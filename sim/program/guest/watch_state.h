@@ -58,7 +58,7 @@ struct access_state {
 struct loan {
     const uint8_t *bytes;
     uint64_t size_bytes, serial;
-    int context, peer;
+    int context, peer; /* a task's loan has the context NONE, and the task's name as its serial */
     site_t site;
     bool is_fetch;
 };
@@ -92,9 +92,10 @@ struct poll_state {
 
 struct pace_state {
     struct table places;
-    uint64_t news;  /* counts new places and new values */
-    uint64_t calls; /* of the library */
-    bool fruitless; /* it has given way, and nothing changed */
+    uint64_t news;                  /* counts new places and new values */
+    uint64_t calls;                 /* of the library */
+    bool fruitless;                 /* it has given way, and nothing changed */
+    uint64_t hasty_count, hasty_ns; /* how often in a row something had changed, all at that time */
 };
 
 struct stall_state {

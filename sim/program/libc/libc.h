@@ -4,6 +4,10 @@
 
 #include "sim/program/watch/watch.h"
 
+/* Like access_memory, but only for what others can reach, and not for the first release's tokens.
+ */
+void report_access(const void *pc, const void *pointer, size_t size_bytes, enum access_kind kind);
+
 /* ---- What threads and PEs share (sharing.c) ---- */
 
 enum library_state {

@@ -290,6 +290,7 @@ static int wait_on(const void *pc, const void *condition, pthread_mutex_t *mutex
                    const struct timespec *time)
 {
     struct primitive_call visit = begin(pc, condition);
+    thread_assume(running_strand->thread, ASSUMES_WAKE_UPS);
     uint64_t ticket = visit.it->count++;
     int clock = end(visit, visit.it->setting);
     uint64_t deadline_ns = time ? deadline_of(clock, time) : NEVER;

@@ -25,6 +25,13 @@ static void pe_srandom(unsigned seed)
     srandom_r(seed, own_random(CALLER_PC));
 }
 
+static int pe_rand_r(unsigned *seed)
+{
+    report_access(CALLER_PC, seed, sizeof *seed, ACCESS_LOAD);
+    report_access(CALLER_PC, seed, sizeof *seed, ACCESS_STORE);
+    return rand_r(seed);
+}
+
 static struct drand48_data *own_drand48(const void *pc)
 {
     share_state(pc, LIBRARY_RANDOM, TOUCH_WRITE);
@@ -59,6 +66,7 @@ const struct binding random_bindings[] = {
     BIND(random),
     BIND_AS("srand", pe_srandom),
     BIND(srandom),
+    BIND(rand_r),
     BIND(drand48),
     BIND(lrand48),
     BIND(mrand48),

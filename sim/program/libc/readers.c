@@ -1,11 +1,14 @@
-/* Functions that find out only as they go how much of a string they read, and so report it after.
+/*
+ * Functions that find out only as they go how much of a string they read, and so report it after;
+ * and those that store a second result.
  */
 #include "sim/program/guest/binding.h"
 #include "sim/program/libc/libc.h"
 
+#include <math.h>
 #include <string.h>
 
-static void report(const void *pc, const void *pointer, size_t size_bytes, enum access_kind kind)
+void report_access(const void *pc, const void *pointer, size_t size_bytes, enum access_kind kind)
 {
     const struct strand *strand = running_strand;
     bool is_shared = strand->access.private_shared || guest_mapping_of(strand->guest, pointer);
@@ -15,10 +18,10 @@ static void report(const void *pc, const void *pointer, size_t size_bytes, enum 
 
 static void report_number(const void *pc, const char *string, char *end, char **rest)
 {
-    report(pc, string, (size_t)(end - string) + 1, ACCESS_LOAD);
+    report_access(pc, string, (size_t)(end - string) + 1, ACCESS_LOAD);
     if (!rest)
         return;
-    report(pc, rest, PROCESSOR_POINTER_BYTES, ACCESS_STORE);
+    report_access(pc, rest, PROCESSOR_POINTER_BYTES, ACCESS_STORE);
     processor_store_pointer(rest, end);
 }
 
@@ -44,20 +47,34 @@ DEFINE_READER(unsigned long long, strtoul, (const char *string, char **rest, int
 static void *pe_memchr(const char *bytes, int byte, size_t size_bytes)
 {
     char *found = memchr(bytes, byte, size_bytes);
-    report(CALLER_PC, bytes, found ? (size_t)(found - bytes) + 1 : size_bytes, ACCESS_LOAD);
+    report_access(CALLER_PC, bytes, found ? (size_t)(found - bytes) + 1 : size_bytes, ACCESS_LOAD);
     return found;
 }
 
 static char *pe_strchr(const char *string, int letter)
 {
-    report(CALLER_PC, string, (size_t)(strchrnul(string, letter) - string) + 1, ACCESS_LOAD);
+    report_access(CALLER_PC, string, (size_t)(strchrnul(string, letter) - string) + 1, ACCESS_LOAD);
     return strchr(string, letter);
 }
 
 static char *pe_strrchr(const char *string, int letter)
 {
-    report(CALLER_PC, string, strlen(string) + 1, ACCESS_LOAD);
+    report_access(CALLER_PC, string, strlen(string) + 1, ACCESS_LOAD);
     return strrchr(string, letter);
+}
+
+static double pe_frexp(double number, int *exponent)
+{
+    processor_check_access(exponent, sizeof *exponent, true);
+    report_access(CALLER_PC, exponent, sizeof *exponent, ACCESS_STORE);
+    return frexp(number, exponent);
+}
+
+static double pe_modf(double number, double *whole)
+{
+    processor_check_access(whole, sizeof *whole, true);
+    report_access(CALLER_PC, whole, sizeof *whole, ACCESS_STORE);
+    return modf(number, whole);
 }
 
 /* A program's long is a long long. */
@@ -75,5 +92,7 @@ const struct binding reader_bindings[] = {
     BIND(memchr),
     BIND(strchr),
     BIND(strrchr),
+    BIND(frexp),
+    BIND(modf),
     {0},
 };

@@ -184,6 +184,12 @@ const struct binding thread_bindings[] = {
 
 /* ---- Data of one thread ---- */
 
+static void note_use_of_thread(void)
+{
+    if (running_strand->on_thread_local)
+        running_strand->on_thread_local();
+}
+
 /* Position-independent code finds a _Thread_local by passing this a module and an offset. */
 static void *pe_thread_local_address(const uint64_t module_and_offset[2])
 {
@@ -191,8 +197,7 @@ static void *pe_thread_local_address(const uint64_t module_and_offset[2])
     const Elf64_Phdr *segment = strand->guest->native->image.thread_locals;
     if (!segment)
         crash_now("it uses a thread-local variable of a shared library");
-    if (strand->on_thread_local)
-        strand->on_thread_local();
+    note_use_of_thread();
     if (!strand->thread_locals) {
         share_state_too(LIBRARY_MALLOC, TOUCH_WRITE);
         uint64_t alignment = larger(segment->p_align, 1);
@@ -225,6 +230,7 @@ static int pe_pthread_key_delete(pthread_key_t key)
 
 static void *pe_pthread_getspecific(pthread_key_t key)
 {
+    note_use_of_thread();
     return key < running_strand->specifics.count ? running_strand->specifics.items[key] : NULL;
 }
 

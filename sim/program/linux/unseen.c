@@ -7,15 +7,16 @@
 
 #include <dlfcn.h>
 
-/* Shell patterns. All of the mathematics library is stateless too. */
+/* Shell patterns. Nor has the mathematics library any state, but for `second_results`. */
 /* clang-format off */
 static const char *const stateless[] = {
     "abs", "labs", "llabs", "div", "ldiv", "lldiv", "ffs*", "[hn]to[hn][ls]",
-    "frexp*", "ldexp*", "modf*", "scalbn*", "copysign*", "finite*", "__finite*", "*isnan*", "*isinf*", "__signbit*",
+    "ldexp*", "scalbn*", "copysign*", "finite*", "__finite*", "*isnan*", "*isinf*", "__signbit*",
     "isal*", "isblank", "iscntrl", "isdigit", "isgraph", "islower", "isprint", "ispunct", "isspace", "isupper",
     "isxdigit", "tolower", "toupper", "__ctype_*", "__errno_location", "strerror", "difftime",
-    "rand_r", "[ejn]rand48", "*setjmp", "*longjmp", "__stack_chk_fail", "getpagesize", "sysconf",
+    "*setjmp", "*longjmp", "__stack_chk_fail", "getpagesize", "sysconf",
     "pthread_*attr_*", "pthread_equal", "thrd_equal", "sigemptyset", "sigaddset", "sigfillset", NULL};
+static const char *const second_results[] = {"frexp*", "modf*", "remquo*", "sincos*", "lgamma*_r", NULL};
 static const char *const random_sources[] = {"getrandom", "getentropy", "arc4random*", NULL};
 static const char *const thread_starters[] = {"pthread_create", "thrd_create", "GOMP_parallel*", NULL};
 static const char *const atomics[] = {"__tsan_atomic*", "__atomic_*", NULL};
@@ -43,13 +44,16 @@ unsigned unseen_assumptions(const struct native *native)
         assumptions |= ASSUMPTION_BIT(ASSUMES_OPENMP);
     if (native->image.declarations.passes_structs && !native->image.is_from_clang)
         assumptions |= ASSUMPTION_BIT(ASSUMES_STRUCTS);
+    if (image_imports(&native->image, "signgam"))
+        assumptions |= ASSUMPTION_BIT(ASSUMES_LIBRARY);
     FOR_EACH (const struct import, import, native->image.imports) {
         if (!import->is_function || native->image.is_provided(import->name) ||
             string_matches_any(import->name, stateless))
             continue;
         if (string_matches_any(import->name, random_sources))
             assumptions |= ASSUMPTION_BIT(ASSUMES_RANDOMNESS);
-        else if (!is_mathematics(dlsym(native->copies[0].handle, import->name)))
+        else if (string_matches_any(import->name, second_results) ||
+                 !is_mathematics(dlsym(native->copies[0].handle, import->name)))
             assumptions |= ASSUMPTION_BIT(ASSUMES_LIBRARY);
     }
     return assumptions;

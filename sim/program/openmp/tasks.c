@@ -67,6 +67,7 @@ static void finish(struct strand *strand, struct openmp_task *task)
     struct member *member = strand->openmp->member;
     touch_tasks(strand, TOUCH_WRITE);
     dependences_end(strand, task);
+    loans_end_task(strand, task->name);
     thread_release(thread, openmp_name(task->parent->name, NAME_CHILDREN, 0));
     thread_release(thread, barrier_name(member));
     if (task->group) {
@@ -245,6 +246,7 @@ static void submit(struct strand *strand, struct openmp_task *task,
         run_in_line(strand, task);
         return;
     }
+    loans_add_task(strand, task->name, task->data, task->data_bytes);
     thread_suspend(strand->thread, task->name);
     *(team->queue ? team->queue_end : &team->queue) = task;
     team->queue_end = &task->next;

@@ -270,9 +270,16 @@ static void hook_signal_fence(void)
     }                                                                                             \
     static T hook_compare_value##bytes(void *word, T old, T value, int order, int failure)        \
     {                                                                                             \
+        thread_assume(running_strand->thread, ASSUMES_WEAK_EXCHANGE); /* clang does not say */    \
         perform(CALLER_PC,                                                                        \
                 &(struct operands){COMPARE_EXCHANGE, word, bytes, &value, &old, order, failure}); \
         return old;                                                                               \
+    }                                                                                             \
+    static int hook_compare_weak##bytes(void *word, T *old, T value, int order, int failure)      \
+    {                                                                                             \
+        thread_assume(running_strand->thread, ASSUMES_WEAK_EXCHANGE);                             \
+        return perform(CALLER_PC, &(struct operands){COMPARE_EXCHANGE, word, bytes, &value, old,  \
+                                                     order, failure});                            \
     }                                                                                             \
     static int hook_compare##bytes(void *word, T *old, T value, int order, int failure)           \
     {                                                                                             \
@@ -286,12 +293,12 @@ ATOMIC_SIZES(DEFINE_HOOKS)
 #define BIND_OPERATION(name, operation, bits, bytes)              \
     BIND_AS("__tsan_atomic" #bits "_" #name, hook_##name##bytes), \
         BIND_AS("__atomic_" #name "_" #bytes, hook_##name##bytes),
-#define BIND_HOOKS(bits, bytes)                                                         \
-    UPDATES(BIND_OPERATION, bits, bytes)                                                \
-    BIND_OPERATION(load, LOAD, bits, bytes)                                             \
-    BIND_AS("__tsan_atomic" #bits "_compare_exchange_val", hook_compare_value##bytes),  \
-        BIND_AS("__tsan_atomic" #bits "_compare_exchange_weak", hook_compare##bytes),   \
-        BIND_AS("__tsan_atomic" #bits "_compare_exchange_strong", hook_compare##bytes), \
+#define BIND_HOOKS(bits, bytes)                                                            \
+    UPDATES(BIND_OPERATION, bits, bytes)                                                   \
+    BIND_OPERATION(load, LOAD, bits, bytes)                                                \
+    BIND_AS("__tsan_atomic" #bits "_compare_exchange_val", hook_compare_value##bytes),     \
+        BIND_AS("__tsan_atomic" #bits "_compare_exchange_weak", hook_compare_weak##bytes), \
+        BIND_AS("__tsan_atomic" #bits "_compare_exchange_strong", hook_compare##bytes),    \
         BIND_AS("__atomic_compare_exchange_" #bytes, hook_compare##bytes),
 
 const struct binding atomic_bindings[] = {

@@ -70,10 +70,13 @@ uint64_t work_instant_ns(const struct strand *strand);
 /* From the program's side, before a volatile access: the same, once the debt could be noticed. */
 void work_catch_up(struct strand *strand, const void *pc, const void *pointer);
 
-/* ---- Locals that non-blocking calls use (loans.c) ---- */
+/* ---- Locals that non-blocking calls and OpenMP tasks use (loans.c) ---- */
 
 /* Notes a transfer that has been started, if it goes on using the calling thread's stack. */
 void loans_add(struct strand *strand, const struct transfer *transfer);
+/* The same for a task that runs later, if its arguments point into the stack of any thread. */
+void loans_add_task(struct strand *strand, uint64_t name, const void *data, size_t size_bytes);
+void loans_end_task(struct strand *strand, uint64_t name);
 /* The innermost function of the program is about to return. */
 void loans_end_frame(const void *pc);
 

@@ -216,20 +216,6 @@ static int pe_pause(void)
     return -1;
 }
 
-/* ---- Mathematics that stores a second result ---- */
-
-static double pe_frexp(double number, int *exponent)
-{
-    processor_check_access(exponent, sizeof *exponent, true);
-    return frexp(number, exponent);
-}
-
-static double pe_modf(double number, double *whole)
-{
-    processor_check_access(whole, sizeof *whole, true);
-    return modf(number, whole);
-}
-
 const struct binding wide_bindings[] = {
     BIND_AS("__pgasim_stream", pe_standard_stream),
     BIND_AS("__errno_location", pe_errno_location),
@@ -262,8 +248,6 @@ const struct binding wide_bindings[] = {
     BIND(clock),
     BIND(nanosleep),
     BIND(pause),
-    BIND(frexp),
-    BIND(modf),
     BIND_AS("lround", llround),
     BIND_AS("lroundf", llroundf),
     BIND_AS("lrint", llrint),
