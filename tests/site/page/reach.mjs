@@ -69,15 +69,17 @@ test("on a phone each pane fits, and a lesson can be read, edited and run", asyn
 });
 
 test("no lesson's table is wider than its column", async () => {
-    const links = await page.locator('a[href*="course/"]').evaluateAll((all) => all.map((a) => a.hash));
+    const links = await page
+        .locator('a[href^="#/course/"]')
+        .evaluateAll((all) => all.map((each) => each.getAttribute("href") ?? ""));
     assert.ok(links.length >= 24);
     const tooWide = [];
     for (const link of new Set(links)) {
-        await student.go(link.replace(/^#\/?/, ""));
+        await student.go(link.slice("#/".length));
         const widths = await page
             .locator("article .scroller:has(table)")
             .evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth));
-        if (widths.some((width) => width > 0)) tooWide.push(link + widths);
+        if (widths.some((width) => width > 0)) tooWide.push(link);
     }
     assert.deepEqual(tooWide, []);
 });
