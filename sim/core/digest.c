@@ -260,27 +260,14 @@ uint64_t action_digest(const struct action *action)
     return mix_bits(digest_add(action->digest, action->cancelled));
 }
 
-/* Only the order of epochs matters, and not their numbers. */
-static uint64_t place_in_lane(const struct agenda *agenda, const struct envelope *envelope)
-{
-    uint64_t ahead = 0;
-    for (size_t i = 0; envelope->lane && i < agenda->options.count; i++) {
-        const struct envelope *other = (const struct envelope *)agenda->options.items[i];
-        if (other->action.kind == ACTION_DELIVER && other->lane == envelope->lane &&
-            other->epoch < envelope->epoch)
-            ahead++;
-    }
-    return ahead;
-}
-
-static uint64_t digest_of_option(const struct agenda *agenda, const struct action *action)
+static uint64_t digest_of_option(const struct world *world, const struct action *action)
 {
     const struct envelope *envelope = (const struct envelope *)action;
     uint64_t digest =
         digest_add(action_digest(action),
                    (uint64_t)action->held << 2 | (uint64_t)action->eager << 1 | action->seen);
     if (action->kind == ACTION_DELIVER)
-        digest = digest_add(digest_add(digest, envelope->marks), place_in_lane(agenda, envelope));
+        digest = digest_add(digest_add(digest, envelope->marks), lane_count_ahead(world, envelope));
     return mix_bits(digest);
 }
 
@@ -304,7 +291,7 @@ uint64_t world_digest(struct world *world)
     refresh_lines(world);
     digest = digest_add(digest, world->digests.sum) + faults_digest(world);
     for (size_t i = 0; i < world->agenda.options.count; i++)
-        digest += digest_of_option(&world->agenda, world->agenda.options.items[i]);
+        digest += digest_of_option(world, world->agenda.options.items[i]);
     for (int pe = 0; pe < world->settings->config.pes; pe++)
         for (const struct task *task = world->hosts[pe].tasks; task; task = task->next)
             digest += mix_bits(digest_of_task(task) + world->hosts[pe].crashed);

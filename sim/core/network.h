@@ -61,6 +61,8 @@ uint64_t transmission_ns(uint64_t size_bytes, uint64_t bits_per_s);
 void lane_enter(struct host *sender, struct envelope *envelope, struct order order);
 /* Holds it behind earlier epochs. Its time must be set, and it must not yet be on the agenda. */
 void lane_hold(struct world *world, struct envelope *envelope);
+/* How many on the agenda must arrive before it. That is all that matters of epochs and serials. */
+uint64_t lane_count_ahead(const struct world *world, const struct envelope *envelope);
 /* It has left the agenda, so others may no longer be held. */
 void lane_leave(struct world *world, const struct envelope *envelope, bool arrived);
 

@@ -163,6 +163,17 @@ static bool is_held(const struct world *world, const struct envelope *envelope, 
     return envelope->epoch > oldest;
 }
 
+uint64_t lane_count_ahead(const struct world *world, const struct envelope *envelope)
+{
+    uint64_t ahead = 0;
+    for (size_t i = 0; envelope->lane && i < world->agenda.options.count; i++) {
+        const struct envelope *other = in_lane(world->agenda.options.items[i], envelope->lane);
+        ahead += other && (other->epoch < envelope->epoch ||
+                           is_behind(world, envelope, &other->message.request));
+    }
+    return ahead;
+}
+
 inline void lane_hold(struct world *world, struct envelope *envelope)
 {
     struct lane_state *lane = envelope->lane;
@@ -178,6 +189,10 @@ inline void lane_hold(struct world *world, struct envelope *envelope)
                                         envelope->message.request.address, sizeof *due_ns);
         *due_ns = envelope->action.due_ns = larger(envelope->action.due_ns, *due_ns);
         thread_assume(&world->hosts->tasks->thread, ASSUMES_IDIOMS);
+        /* Such puts land as they were sent, so it matters which thread sends first. */
+        uint64_t place =
+            mix_bits(envelope->message.request.address) + (uint64_t)envelope->message.dst;
+        world_touch(world, envelope->message.src, SPACE_LANE, place, place, TOUCH_WRITE);
     }
     lane->last_due_ns = larger(lane->last_due_ns, envelope->action.due_ns);
     if (world->chooser)

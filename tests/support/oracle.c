@@ -25,6 +25,8 @@ enum {
     LONG_WAIT_TURNS = 16
 };
 
+#define IN_A_LOOP ", in a loop"
+
 struct trial {
     const struct generated *program;
     struct job *job;
@@ -98,6 +100,10 @@ static void hear(void *context, const struct event *event)
     else
         text_format(&fact, "%s at line %d", finding_names[event->finding.kind],
                     SITE_LINE(event->origin.site));
+    /* Past races, even a store that changes nothing is a write, and its loop then goes round. */
+    if (event->kind == EVENT_FINDING && event->finding.kind == FINDING_DEADLOCK &&
+        strstr(event->finding.message, " polls"))
+        text_add(&fact, IN_A_LOOP);
     add_fact(&witness->facts, &fact);
 }
 
@@ -165,7 +171,10 @@ static void compare(struct trial *trial, const struct witness *claim, const stru
 {
     for (const char *fact = text_string(&other->facts); fact[0] && fact[1];) {
         int length = (int)strcspn(fact + 1, "\n");
-        if (!strstr(text_string(&claim->facts), formatted("%.*s", length + 2, fact)))
+        const char *line = formatted("%.*s", length + 2, fact),
+                   *claimed = text_string(&claim->facts);
+        if (!strstr(claimed, line) &&
+            !(strstr(line, IN_A_LOOP) && strstr(claimed, "some livelock")))
             text_format(&trial->judgement.objection, "%s is complete, but only %s saw: %.*s\n",
                         claim->name, other->name, length, fact + 1);
         fact += length + 1;

@@ -59,6 +59,19 @@ static void a_lenient_search_assumes_that_it_does_not(void **state)
     assert_contains(ran.out, "\"idioms\"");
 }
 
+static void a_lenient_search_tries_which_thread_puts_first(void **state)
+{
+    (void)state;
+    write_file("t.scn", "races lenient\nallow race\nheap x, y\n"
+                        "pe 0 { parallel { thread { put y@1 = 1; put x@1 = 1 }\n"
+                        "                  thread { put x@1 = 2 } } }\n"
+                        "all { barrier }\npe 1 { observe x }\n");
+    struct ran ran = PGASIM("explore", "t.scn");
+    assert_contains(ran.err, "is complete");
+    assert_contains(ran.out, "1.x = 1");
+    assert_contains(ran.out, "1.x = 2");
+}
+
 static void only_a_run_with_new_steps_has_a_marked_token(void **state)
 {
     (void)state;
@@ -94,6 +107,7 @@ int main(void)
         FOLDER_TEST(a_long_transfer_that_is_left_alone_is),
         FOLDER_TEST(the_last_word_of_a_long_put_may_land_first),
         FOLDER_TEST(a_lenient_search_assumes_that_it_does_not),
+        FOLDER_TEST(a_lenient_search_tries_which_thread_puts_first),
         FOLDER_TEST(only_a_run_with_new_steps_has_a_marked_token),
         FOLDER_TEST(keep_going_tries_what_only_a_race_can_see),
     };
