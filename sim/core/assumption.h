@@ -21,7 +21,7 @@
     X(ASSUMES_MEMORY_ORDER, "memory-order",                                                        \
       "the atomics of its threads act as memory_order_seq_cst: weaker orders were not tried")      \
     X(ASSUMES_OPENMP, "openmp",                                                                    \
-      "OpenMP's teams have these sizes, loops are static by default, and chunks go out in order")  \
+      "OpenMP's runtime chooses as pgasim's does: the sizes of teams, how loops are split, and more") \
     X(ASSUMES_LIBRARY, "library",                                                                  \
       "code that pgasim cannot see into shares nothing: the program can call some")                \
     X(ASSUMES_STRUCTS, "structs",                                                                  \
@@ -29,7 +29,11 @@
     X(ASSUMES_ARRAYS, "arrays",                                                                    \
       "a test or wait sees all its words at one instant, and _any takes those that pass in turn")  \
     X(ASSUMES_COLLECTIVES, "collectives",                                                          \
-      "a broadcast or scan waits just where pgasim's does: a real one may wait for more, or fewer") \
+      "collectives wait for the PEs that pgasim's do: real ones may wait for more, or for fewer")  \
+    X(ASSUMES_REALLOC, "realloc",                                                                  \
+      "shmem_realloc moves a block only when pgasim's does, and is always a barrier")              \
+    X(ASSUMES_POINTERS, "pointers",                                                                \
+      "shmem_ptr reaches just these PEs: that depends on the nodes and the transport")             \
     X(ASSUMES_ROUNDING, "rounding",                                                                \
       "floating-point numbers are reduced in the order of the PEs: others round differently")      \
     X(ASSUMES_WAKE_UPS, "wake-ups",                                                                \

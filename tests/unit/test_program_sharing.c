@@ -29,7 +29,7 @@ static void write_program(const char *statements)
 {
     write_file("a.c", formatted("#include <math.h>\n#include <pthread.h>\n#include <shmem.h>\n"
                                 "#include <stdio.h>\n#include <stdlib.h>\n#include <sys/random.h>\n"
-                                "#include <time.h>\nlong x;\n"
+                                "#include <time.h>\n#include <unistd.h>\nlong x;\n"
                                 "int main(void) { shmem_init(); int me = shmem_my_pe(); %s;\n"
                                 "shmem_finalize(); }\n",
                                 statements));
@@ -66,6 +66,12 @@ static void what_lies_outside_the_search_is_named(void **state)
         {"static int a[2]; shmem_int_wait_until_any(a, 2, 0, SHMEM_CMP_EQ, 0)", "[\"arrays\"]"},
         {"shmem_long_broadcast(SHMEM_TEAM_WORLD, &x, &x, 1, 0)", "[\"collectives\"]"},
         {"shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &x, &x, 1)", "[]"},
+        {"shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &x, &x, 0)", "[\"collectives\"]"},
+        {"shmem_team_t t; shmem_team_split_strided(SHMEM_TEAM_WORLD, 0, 1, 2, 0, 0, &t)",
+         "[\"collectives\"]"},
+        {"shmem_realloc(shmem_malloc(8), 16)", "[\"realloc\"]"},
+        {"shmem_ptr(&x, me)", "[]"},
+        {"shmem_ptr(&x, 0)", "[\"pointers\"]"},
         {"static double d; shmem_double_max_reduce(SHMEM_TEAM_WORLD, &d, &d, 1)", "[]"},
         {"static double d; shmem_double_sum_reduce(SHMEM_TEAM_WORLD, &d, &d, 1)", "[\"rounding\"]"},
         {"static pthread_mutex_t m; static pthread_cond_t c; pthread_mutex_lock(&m);"
@@ -135,6 +141,23 @@ static void an_unseen_write_does_not_starve_what_a_loop_waits_for(void **state)
     assert_contains(ran.err, "nothing found");
 }
 
+static void a_loop_may_wait_for_a_file(void **state)
+{
+    (void)state;
+    write_program(
+        "if (me) while (!fopen(\"go\", \"r\")) {} else { usleep(5); fopen(\"go\", \"w\"); }");
+    assert_status(PGASIM("run", "a.c", "--set", "max-steps=5000"), 0);
+}
+
+/* Three PEs have 3! orders, and each run leaves 30 open. */
+static void descriptors_that_a_run_leaves_open_are_closed(void **state)
+{
+    (void)state;
+    write_program(
+        "for (int i = 0; i < 10; i++) if (dup(1) < 0) abort(); shmem_long_atomic_fetch_inc(&x, 0)");
+    assert_status(SHELL("ulimit -n 80 && \"$0\" explore a.c --pes 3"), 0);
+}
+
 static void a_string_that_the_library_reads_can_race(void **state)
 {
     (void)state;
@@ -155,6 +178,8 @@ int main(void)
         FOLDER_TEST(workers_report_their_assumptions),
         FOLDER_TEST(a_second_result_or_a_seed_can_race),
         FOLDER_TEST(an_unseen_write_does_not_starve_what_a_loop_waits_for),
+        FOLDER_TEST(a_loop_may_wait_for_a_file),
+        FOLDER_TEST(descriptors_that_a_run_leaves_open_are_closed),
         FOLDER_TEST(a_string_that_the_library_reads_can_race),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

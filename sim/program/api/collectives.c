@@ -165,13 +165,10 @@ static struct data_call begin(struct strand *strand, enum call_kind kind,
         .count = arguments.count,
         .element_bytes = arguments.element_bytes};
     call.group = group_of(strand, members, call.operands);
+    /* The others cannot end until all have entered, since each member needs the data of all. */
+    if (kind == CALL_BROADCAST || kind == CALL_SCAN || call.count == 0)
+        thread_assume(strand->thread, ASSUMES_COLLECTIVES);
     return call;
-}
-
-static void assume_if(bool applies, enum assumption assumption)
-{
-    if (applies)
-        thread_assume(running_strand->thread, assumption);
 }
 
 /* Nobody waits for a member's source: it says, by entering, that its own is ready. */
@@ -202,7 +199,6 @@ __attribute__((noinline)) static int broadcast(struct caller caller, const struc
     open_dest(&call, call.count, 1, is_written ? OPENER_ROOT : OPENER_NOBODY);
     if (!is_written)
         call.destination.bytes = NULL;
-    assume_if(call.group.size > 1, ASSUMES_COLLECTIVES);
     data_broadcast(strand->thread->runtime, &call, root);
     return end(strand);
 }
@@ -252,7 +248,8 @@ __attribute__((noinline)) static int alltoall(struct caller caller, const struct
 /* In place, the destination holds the member's own operand until that has entered. */
 static void open_combined(struct data_call *call, bool rounds)
 {
-    assume_if(rounds && call->group.size > 2, ASSUMES_ROUNDING);
+    if (rounds && call->group.size > 2)
+        thread_assume(running_strand->thread, ASSUMES_ROUNDING);
     bool in_place = call->destination.bytes == call->source.bytes;
     open_source(call, call->count, 1, !in_place);
     open_dest(call, call->count, 1, in_place ? OPENER_OWNER : OPENER_ANY);
@@ -287,7 +284,6 @@ __attribute__((noinline)) static int scan(struct caller caller, shmem_team_t tea
     struct data_call call = begin(strand, CALL_SCAN, TEAM(team), arguments);
     open_combined(&call, rounds);
     call.name = caller.name;
-    assume_if(call.group.size > 1, ASSUMES_COLLECTIVES);
     data_scan(strand->thread->runtime, &call, add, inclusive);
     return end(strand);
 }

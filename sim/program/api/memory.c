@@ -83,6 +83,8 @@ static void *allocate(struct caller caller, void *old, struct allocation allocat
                              .peer = NONE,
                              .size_bytes = allocation.size_bytes},
                NULL);
+    if (old)
+        thread_assume(strand->thread, ASSUMES_REALLOC);
     uint64_t address = old ? symmetric_reallocate(runtime, block_address(strand, old), &allocation)
                            : symmetric_allocate(runtime, &allocation);
     if (!address && strand->guest->pe == 0 && strand->guest->library.hint_count++ < MAX_HINTS)

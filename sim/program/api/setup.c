@@ -225,6 +225,8 @@ void *call_point(struct strand *strand, const void *dest, int peer)
 {
     struct runtime *runtime = strand->thread->runtime;
     call_begin(strand, (struct call){.kind = CALL_PTR, .peer = peer}, dest);
+    if (peer != runtime->me)
+        thread_assume(strand->thread, ASSUMES_POINTERS);
     uint64_t address = rma_pointer(runtime, peer, guest_address_of(strand->guest, dest));
     void *pointer = guest_pointer_to(strand->guest, runtime, address);
     call_end(strand, &(int64_t){(int64_t)address});

@@ -195,6 +195,8 @@ static struct strand *begin_management(struct caller caller, enum call_kind kind
 {
     struct strand *strand = call_enter(caller);
     call_begin(strand, (struct call){.kind = kind, .peer = NONE}, NULL);
+    if (kind == CALL_TEAM)
+        thread_assume(strand->thread, ASSUMES_COLLECTIVES);
     return strand;
 }
 

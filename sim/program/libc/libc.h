@@ -44,7 +44,7 @@ void share_stream(const void *pc, FILE *file, enum stream_use use);
 /* Which file a descriptor stands for. The first two return the new descriptor, which may be -1. */
 int share_name_descriptor(int descriptor, const char *path);
 int share_copy_descriptor(int from, int to);
-void share_forget_descriptor(int descriptor);
+void share_forget_descriptor(struct streams *streams, int descriptor);
 
 /* flockfile. False if another thread has the lock, and this one would not wait. */
 bool share_lock_stream(const void *pc, FILE *file, bool waits);

@@ -1,7 +1,7 @@
 /*
  * What a PE's threads share inside the C library, and PEs through files, made visible to a search.
- * A call that uses such state begins a step, and touches the state's name. A timed run needs none
- * of this.
+ * A call that uses such state begins a step, and touches the state's name. A timed run needs
+ * little of this.
  */
 #include "sim/program/libc/libc.h"
 #include "traces/platform/isolate.h"
@@ -73,9 +73,8 @@ static uint64_t number_of_descriptor(int descriptor)
     return LIBRARY_NAMELESS_FILES;
 }
 
-void share_forget_descriptor(int descriptor)
+void share_forget_descriptor(struct streams *streams, int descriptor)
 {
-    struct streams *streams = own_streams();
     for (size_t i = streams->named.count; i-- > 0;)
         if (streams->named.items[i].descriptor == descriptor)
             streams->named.items[i] = streams->named.items[--streams->named.count];
@@ -83,7 +82,7 @@ void share_forget_descriptor(int descriptor)
 
 int share_name_descriptor(int descriptor, const char *path)
 {
-    share_forget_descriptor(descriptor);
+    share_forget_descriptor(own_streams(), descriptor);
     if (descriptor >= 0)
         *ARRAY_PUSH(own_streams()->named) =
             (struct named_descriptor){descriptor, number_of_path(path)};
@@ -93,7 +92,7 @@ int share_name_descriptor(int descriptor, const char *path)
 int share_copy_descriptor(int from, int to)
 {
     uint64_t number = number_of_descriptor(from);
-    share_forget_descriptor(to);
+    share_forget_descriptor(own_streams(), to);
     if (to >= 0)
         *ARRAY_PUSH(own_streams()->named) = (struct named_descriptor){to, number};
     return to;
@@ -141,8 +140,15 @@ void share_path_too(const char *path, enum touch touch)
 void share_path(const void *pc, const char *path, enum touch touch)
 {
     check_not_guarded(pc, path);
-    if (is_searched())
+    if (is_searched()) {
         begin_step(pc);
+    } else if (path && touch == TOUCH_READ) {
+        /* A thread that keeps asking for one file may be waiting for another to make it. */
+        struct strand *strand = running_strand;
+        strand_step_in(strand);
+        pace_exchanged(strand, pc, number_of_path(path));
+        strand_leave(strand);
+    }
     share_path_too(path, touch);
 }
 

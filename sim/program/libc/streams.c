@@ -191,8 +191,14 @@ static void close_output(struct output *output)
 void streams_close(struct guest *guest)
 {
     struct streams *streams = &guest->streams;
-    while (streams->files.count > 0)
-        fclose(streams->files.items[--streams->files.count]);
+    while (streams->files.count > 0) {
+        FILE *file = streams->files.items[--streams->files.count];
+        share_forget_descriptor(streams, fileno(file));
+        fclose(file);
+    }
+    /* A search would soon run out of those that the program leaves open. */
+    FOR_EACH (const struct named_descriptor, named, streams->named)
+        close(named->descriptor);
     free(streams->files.items);
     free(streams->named.items);
     free(streams->locks.items);
@@ -256,7 +262,7 @@ static int pe_fclose(FILE *file)
     if (standard_number(file) >= 0)
         return 0;
     share_stream(CALLER_PC, file, STREAM_FLUSH);
-    share_forget_descriptor(fileno(file));
+    share_forget_descriptor(own_streams(), fileno(file));
     for (size_t i = 0; i < streams->files.count; i++)
         if (streams->files.items[i] == file)
             streams->files.items[i] = streams->files.items[--streams->files.count];
@@ -298,7 +304,7 @@ static int pe_close(int descriptor)
     if (descriptor >= 0 && descriptor <= STDERR_FILENO)
         return 0;
     share_descriptor(CALLER_PC, descriptor, TOUCH_READ);
-    share_forget_descriptor(descriptor);
+    share_forget_descriptor(own_streams(), descriptor);
     return close(descriptor);
 }
 

@@ -40,7 +40,7 @@ unsigned unseen_assumptions(const struct native *native)
     unsigned assumptions = 0;
     if (imports_any(&native->image, thread_starters) && imports_any(&native->image, atomics))
         assumptions |= ASSUMPTION_BIT(ASSUMES_MEMORY_ORDER);
-    if (image_imports(&native->image, "GOMP_parallel*"))
+    if (image_imports(&native->image, "GOMP_*"))
         assumptions |= ASSUMPTION_BIT(ASSUMES_OPENMP);
     if (native->image.declarations.passes_structs && !native->image.is_from_clang)
         assumptions |= ASSUMPTION_BIT(ASSUMES_STRUCTS);

@@ -67,11 +67,13 @@ void loans_end_task(struct strand *strand, uint64_t name)
 static void end_loan(struct strand *strand, const struct loan *loan)
 {
     if (loan->context == NONE)
-        host_fail(strand->thread->host, FINDING_USE_AFTER_FREE,
-                  "the function returns, but the task made at %s may still use one of its "
-                  "variables" CURE("\nAdd `#pragma omp taskwait` before the return; or a "
-                                   "`taskgroup`, if another task made this one."),
-                  native_site_words(strand->guest->native, loan->site).text);
+        host_fail(
+            strand->thread->host, FINDING_USE_AFTER_FREE,
+            "the task made at %s has not finished, and has a pointer to a local variable whose "
+            "life is over" CURE("\nAdd `#pragma omp taskwait` before that variable's block ends; "
+                                "or a `taskgroup`, if another task made this one. If the task "
+                                "never follows the pointer, do not give it one."),
+            native_site_words(strand->guest->native, loan->site).text);
     thread_accessed(strand->thread, guest_address_of(strand->guest, loan->bytes), loan->size_bytes,
                     ACCESS_STORE);
     if (!loan->is_fetch)
