@@ -49,25 +49,26 @@ static enum file_kind kind_of(const char *path)
     return scenario_check_syntax(path, &(struct problem){0}) ? FILE_SCENARIO : FILE_OTHER;
 }
 
-/* `given` may also be a scenario that names the file. A pipe cannot be read twice. */
-static bool leads_to(const char *given, const char *path)
+/* `given` may also be a scenario that names a plain file. A pipe cannot be read twice. */
+static bool leads_to(const char *given, const char *path, enum file_kind kind)
 {
     struct stat status;
     return paths_are_one_file(path, given) ||
-           (stat(given, &status) == 0 && S_ISREG(status.st_mode) &&
+           (kind == FILE_OTHER && stat(given, &status) == 0 && S_ISREG(status.st_mode) &&
             scenario_names_input(given, path));
 }
 
-static bool is_input(const char *path, const struct arguments *arguments, const struct job *job)
+static bool is_input(const char *path, enum file_kind kind, const struct arguments *arguments,
+                     const struct job *job)
 {
     bool found = path_is_open_as(path, STDIN_FILENO);
     for (size_t i = 0; job && i < job->sources.count; i++)
         found |= paths_are_one_file(path, job->sources.items[i].path);
     for (size_t i = 0; i < arguments->operands.count; i++)
-        found |= leads_to(arguments->operands.items[i], path);
+        found |= leads_to(arguments->operands.items[i], path, kind);
     found |= path_is_among(path, arguments->passed.items, arguments->passed.count);
     FOR_EACH (const struct given_option, given, arguments->options)
-        found |= given->option->type == OPTION_PATH && leads_to(given->text, path);
+        found |= given->option->type == OPTION_PATH && leads_to(given->text, path, kind);
     return found;
 }
 
@@ -86,7 +87,7 @@ bool output_check(const char *path, enum file_kind kind, const struct arguments 
         return problem_set(problem, STATUS_BAD_INPUT,
                            "will not overwrite the %s '%s'; give the output another name",
                            kinds[present].name, path);
-    return !is_input(path, arguments, job) ||
+    return !is_input(path, present, arguments, job) ||
            problem_set(problem, STATUS_BAD_INPUT,
                        "the output '%s' is also an input; give it another name", path);
 }
