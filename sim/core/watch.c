@@ -5,6 +5,8 @@
 /* How long a thread that may only be re-reading is held back. It doubles while nothing changes. */
 #define SHORTEST_PATIENCE_NS ((uint64_t)1000)
 #define LONGEST_PATIENCE_NS ((uint64_t)1000000000)
+/* A thread that changes what it reads, unseen in the C library, must still give way in the end. */
+#define MOST_SKIPPED_WAITS 4
 
 struct watch {
     struct watch *next; /* in the list of the PE whose memory it is */
@@ -126,7 +128,8 @@ bool thread_poll(struct thread *thread, const struct polled *locations, size_t c
             why.peer = watch->place.owner;
     }
 
-    if (!changed) {
+    if (!changed || (flags & POLL_GUESSED && ++task->skipped_waits > MOST_SKIPPED_WAITS)) {
+        task->skipped_waits = 0;
         if (!(flags & POLL_CERTAIN))
             limit_wait(task, flags);
         wait_on(task, watches, watch_count, why);

@@ -44,6 +44,7 @@ struct task {
 
     struct alarm *nudge; /* ends a poll that is not certain */
     uint64_t patience_ns;
+    unsigned skipped_waits;  /* guessed ones in a row, since what it had read had changed already */
     struct journal *journal; /* or NULL */
     uint64_t digest, mail;   /* of what it has learned, and of what has come for it since */
 

@@ -141,6 +141,23 @@ static void an_unseen_write_does_not_starve_what_a_loop_waits_for(void **state)
     assert_contains(ran.err, "nothing found");
 }
 
+/* A sleeper gives the clock somewhere to go, and the players then sleep longer than it does. */
+static void threads_that_wake_each_other_take_no_time(void **state)
+{
+    (void)state;
+    write_file(
+        "a.c",
+        "#include <pthread.h>\n#include <unistd.h>\nvolatile int turn;\n"
+        "void *play(void *side) { long spins = 0;\n"
+        "    for (int i = 0; i < 20; i++) { while (turn != !!side) spins++; turn = !side; }\n"
+        "    usleep(200); return (void *)spins; }\n"
+        "void *doze(void *unused) { usleep(100); return unused; }\n"
+        "int main(void) { pthread_t t, u; pthread_create(&u, 0, doze, 0);\n"
+        "    pthread_create(&t, 0, play, &t); play(0); pthread_join(t, 0); }\n");
+    assert_contains(PGASIM("run", "a.c", "--pes", "1", "--set", "races=off").err,
+                    "finished at 200.000 us");
+}
+
 static void a_loop_may_wait_for_a_file(void **state)
 {
     (void)state;
@@ -178,6 +195,7 @@ int main(void)
         FOLDER_TEST(workers_report_their_assumptions),
         FOLDER_TEST(a_second_result_or_a_seed_can_race),
         FOLDER_TEST(an_unseen_write_does_not_starve_what_a_loop_waits_for),
+        FOLDER_TEST(threads_that_wake_each_other_take_no_time),
         FOLDER_TEST(a_loop_may_wait_for_a_file),
         FOLDER_TEST(descriptors_that_a_run_leaves_open_are_closed),
         FOLDER_TEST(a_string_that_the_library_reads_can_race),

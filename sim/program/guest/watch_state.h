@@ -92,10 +92,9 @@ struct poll_state {
 
 struct pace_state {
     struct table places;
-    uint64_t news;                  /* counts new places and new values */
-    uint64_t calls;                 /* of the library */
-    bool fruitless;                 /* it has given way, and nothing changed */
-    uint64_t hasty_count, hasty_ns; /* how often in a row something had changed, all at that time */
+    uint64_t news;  /* counts new places and new values */
+    uint64_t calls; /* of the library */
+    bool fruitless; /* it has given way, and nothing changed */
 };
 
 struct stall_state {

@@ -7,7 +7,6 @@
 
 enum {
     MOST_PLACES = 4096,
-    MOST_HASTY_WAITS = 4,
     IN_CODE = -2 /* as the PE of a place that stands for an instruction */
 };
 
@@ -68,17 +67,12 @@ void pace_write(struct strand *strand, int pe, uint64_t address)
     place->is_own = place->is_written = true;
 }
 
-static uint64_t instant_of(const struct strand *strand)
-{
-    return strand->access.timed ? thread_now_ns(strand->thread) : 0;
-}
-
 /* What the thread changes by itself is neither news, nor worth waiting for. */
 static void count_read(struct strand *strand, struct known_place *place, const struct polled *read,
                        enum look look)
 {
     struct pace_state *state = &strand->pace;
-    uint64_t now_ns = instant_of(strand);
+    uint64_t now_ns = strand->access.timed ? thread_now_ns(strand->thread) : 0;
     bool is_same = place->location.size_bytes > 0 && place->location.value == read->value;
     bool is_repeat =
         is_same && now_ns - place->time_ns < (look == LOOK_TEST ? work_instant_ns(strand) : 1);
@@ -112,10 +106,7 @@ static bool is_impatient(struct strand *strand, const struct known_place *place,
            has_run_out(strand, place, &in_search);
 }
 
-/*
- * Waits for a change in what was read since the last news. The thread may make such changes itself,
- * unseen in the C library, and would then never wait. So after a few it waits for time alone.
- */
+/* Waits for a change in what was read since the last news. */
 static void give_way(struct strand *strand, const void *pc, unsigned flags)
 {
     struct pace_state *state = &strand->pace;
@@ -132,13 +123,7 @@ static void give_way(struct strand *strand, const void *pc, unsigned flags)
     access_flush(strand);
     strand_set_site(strand, pc);
     work_pay(strand);
-    bool has_changed =
-        thread_poll(strand->thread, locations, state->hasty_count < MOST_HASTY_WAITS ? count : 0,
-                    flags | POLL_GUESSED);
-    bool is_hasty = has_changed && state->hasty_ns == instant_of(strand);
-    state->hasty_count = is_hasty ? state->hasty_count + 1 : 0;
-    state->hasty_ns = instant_of(strand);
-    if (has_changed)
+    if (thread_poll(strand->thread, locations, count, flags | POLL_GUESSED))
         pace_forget(strand);
     else
         state->fruitless = true;
