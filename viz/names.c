@@ -2,6 +2,7 @@
 
 #include "model/arithmetic.h"
 #include "traces/imported.h"
+#include "traces/kinds.h"
 #include "traces/stored_types.h"
 #include "traces/support/file.h"
 
@@ -226,7 +227,7 @@ void name_call(struct text *text, struct trace *trace, int64_t op)
     bool is_strided = call_is_strided(rows_text(&rows, DETAIL));
     text_add(text, is_strided ? "strided " : "");
     text_add_printable(text, rows_text(&rows, KIND));
-    if (strcmp(rows_text(&rows, KIND), "atomic") == 0 && *rows_text(&rows, DETAIL)) {
+    if (ROWS_KIND(&rows, KIND, call_kind_names) == CALL_ATOMIC && *rows_text(&rows, DETAIL)) {
         text_add(text, " ");
         text_add_printable(text, atomic_operation(rows_text(&rows, DETAIL)));
     }

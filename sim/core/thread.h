@@ -120,9 +120,10 @@ enum poll_flags {
 };
 
 /*
- * Waits until one of the locations is written, unless one already differs from what was read. A
- * poller that is not certain also continues when time has moved on a little; under a chooser it
- * stands aside. Returns whether something was written.
+ * Waits until one of the locations is written, unless one already differs from what was read; a
+ * guessed wait is skipped for that reason only a few times in a row. A poller that is not certain
+ * also continues when time has moved on a little; under a chooser it stands aside. Returns whether
+ * something was written.
  */
 bool thread_poll(struct thread *thread, const struct polled *locations, size_t count,
                  unsigned flags);
